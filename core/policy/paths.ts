@@ -1,0 +1,27 @@
+import picomatch from "picomatch/posix.js";
+
+/** Globs as `.gitignore` users expect them: dot files match, and a folder covers what is in it. */
+export function matcher(globs: readonly string[]): (path: string) => boolean {
+  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).filter(Boolean);
+  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });
+  return (path) => matches(path);
+}
+
+export const isTestPath = matcher([
+  "**/{test,tests,__tests__,spec,__snapshots__,__mocks__,testdata}",
+  "**/*.{test,spec,test-d,tst}.*",
+  "**/test.{js,cjs,mjs,ts,py}",
+  "**/{test_*.py,*_test.py,conftest.py,*_test.go,*.snap}",
+]);
+
+export const isDocPath = matcher([
+  "**/*.{md,markdown,rst,adoc}",
+  "{doc,docs}/**/*.{txt,mdx,png,jpg,gif,svg}",
+  "**/{README,LICENSE,LICENCE,CHANGELOG,NOTICE,AUTHORS}{,.txt}",
+]);
+
+export const isStylePath = matcher(["**/*.{css,scss,sass,less}"]);
+
+export const isLockfile = matcher([
+  "**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,yarn.lock,uv.lock,poetry.lock,go.sum,Cargo.lock}",
+]);
