@@ -1,23 +1,19 @@
 import * as z from "zod";
+import { CODEBASE_TOOLS as TOOLS } from "./codebase-tools.ts";
 import { At, operation } from "./job.ts";
 
 /** Written for a model to read: short, and saying how to get the rest. */
 const Text = z.object({ text: z.string() });
 
+const question = <Shape extends z.ZodRawShape>(tool: { input: z.ZodObject<Shape> }) =>
+  operation("read", At.extend(tool.input.shape), Text);
+
 /** The read-only questions behind the Codebase MCP's tools. */
 export const CODEBASE_OPERATIONS = {
-  list_directory: operation("read", At.extend({ path: z.string().default("") }), Text),
-  read_file: operation(
-    "read",
-    At.extend({ path: z.string(), start_line: z.number().optional(), end_line: z.number().optional() }),
-    Text,
-  ),
-  search: operation("read", At.extend({ pattern: z.string(), glob: z.string().optional() }), Text),
+  list_directory: question(TOOLS.list_directory),
+  read_file: question(TOOLS.read_file),
+  search: question(TOOLS.search),
 
   /** An agent's first message: the code and tests that `query` and `paths` call for, within `budget_tokens`. */
-  context: operation(
-    "read",
-    At.extend({ query: z.string(), paths: z.array(z.string()).default([]), budget_tokens: z.number() }),
-    Text.extend({ paths: z.array(z.string()) }),
-  ),
+  context: operation("read", At.extend(TOOLS.context.input.shape), Text.extend({ paths: z.array(z.string()) })),
 };
