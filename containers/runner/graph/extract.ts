@@ -1,0 +1,126 @@
+import { readFileSync } from "node:fs";
+import { type Node, Query, type Tree } from "web-tree-sitter";
+import { type Language, languageOf, withTree } from "../syntax/parse.ts";
+import { unquote } from "./imports/layout.ts";
+import { LANGUAGES } from "./languages.ts";
+
+const KINDS = ["test", "method", "function", "class", "type", "impl", "module", "field", "variable"] as const;
+
+/** Lines count from 1. */
+export interface CodeSymbol {
+  name: string;
+  kind: (typeof KINDS)[number];
+  /** The class, type or function that it belongs to. */
+  owner?: string;
+  /** Includes the comments, decorators and attributes above it. */
+  start: number;
+  /** Where its name stands. */
+  line: number;
+  end: number;
+}
+
+/** What one file says by itself, so that it holds for every tree with the same blob. */
+export interface FileFacts {
+  /** In order of position, each before what it holds. */
+  symbols: CodeSymbol[];
+  imports: string[];
+  /** `\nname 3,8` for each identifier outside comments and strings: a tenth of the memory of a map. */
+  names: string;
+}
+
+export function linesNaming({ names }: FileFacts, name: string): number[] {
+  const at = names.indexOf(`\n${name} `);
+  if (at < 0) return [];
+  const from = at + name.length + 2;
+  return names.slice(from, names.indexOf("\n", from)).split(",").map(Number);
+}
+
+const queries = new Map<Language, Query>();
+
+function queryFor(language: Language, tree: Tree): Query {
+  const source = (name: string): string => readFileSync(new URL(`queries/${name}.scm`, import.meta.url), "utf8");
+  const query = queries.get(language) ?? new Query(tree.language, LANGUAGES[language].queries.map(source).join("\n"));
+  queries.set(language, query);
+  return query;
+}
+
+const PREAMBLE = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#(?!!)|@)/;
+const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/im;
+
+function symbolAt(node: Node, name: Node, kind: CodeSymbol["kind"], lines: string[]): CodeSymbol {
+  const first = node.startPosition.row;
+  let top = first;
+  while (top > 0 && PREAMBLE.test(lines[top - 1] ?? "")) top--;
+  const marked = top < first && TEST_MARK.test(lines.slice(top, first).join("\n"));
+  return {
+    name: unquote(name.text).replace(/\s+/g, " ").slice(0, 120),
+    kind: marked ? "test" : kind,
+    start: top + 1,
+    line: name.startPosition.row + 1,
+    end: node.endPosition.row + 1,
+  };
+}
+
+function assignOwners(symbols: CodeSymbol[]): CodeSymbol[] {
+  const open: CodeSymbol[] = [];
+  for (const symbol of symbols.sort((a, b) => a.line - b.line || b.end - a.end)) {
+    while ((open.at(-1)?.end ?? Infinity) < symbol.end) open.pop();
+    const holder = open.at(-1);
+    if (holder) symbol.owner ??= holder.name;
+    if (symbol.kind !== "variable" || symbol.end > symbol.line) open.push(symbol);
+  }
+  return symbols;
+}
+
+function namesOutside(prose: [number, number][], text: string): string {
+  const found = new Map<string, number[]>();
+  let line = 1;
+  let next = 0;
+  prose.sort((a, b) => a[0] - b[0]);
+  for (const { 0: word, index } of text.matchAll(/\n|[A-Za-z_$\u00aa-\uffff][\w$\u00aa-\uffff]*/g)) {
+    if (word === "\n") {
+      line++;
+      continue;
+    }
+    while ((prose[next]?.[1] ?? Infinity) <= index) next++;
+    if ((prose[next]?.[0] ?? Infinity) <= index) continue;
+    const lines = found.get(word);
+    if (!lines) found.set(word, [line]);
+    else if (lines.at(-1) !== line) lines.push(line);
+  }
+  return `\n${[...found].map(([word, lines]) => `${word} ${lines}`).join("\n")}\n`;
+}
+
+export function extract(path: string, text: string): Promise<FileFacts> {
+  return withTree(path, text, (tree) => {
+    const language = languageOf(path) as Language;
+    const rules = LANGUAGES[language].imports;
+    const lines = text.split("\n");
+    const symbols = new Map<number, CodeSymbol>();
+    const imports = new Set(rules.implicit);
+    const prose: [number, number][] = [];
+
+    for (const { captures } of queryFor(language, tree).matches(tree.rootNode)) {
+      const captured = (label: string): Node | undefined => captures.find(({ name }) => name === label)?.node;
+      const words = captured("prose");
+      if (words) {
+        prose.push([words.startIndex, words.endIndex]);
+        continue;
+      }
+      const imported = captured("import");
+      for (const specifier of imported ? rules.specifiers(imported) : []) imports.add(specifier);
+
+      const name = captured("name");
+      const kind = KINDS.find(captured);
+      if (!name || !kind) continue;
+      // Several patterns can match one declaration; the kind listed first is the more telling.
+      const rival = symbols.get(name.startIndex);
+      if (rival && KINDS.indexOf(rival.kind) <= KINDS.indexOf(kind)) continue;
+      const owner = captured("owner")?.text.match(/\w+/)?.[0];
+      symbols.set(name.startIndex, { ...symbolAt(captured(kind) as Node, name, kind, lines), ...(owner && { owner }) });
+    }
+    // PHP's `$` marks a variable and is no part of its name.
+    const code = language === "php" ? text.replaceAll("$", " ") : text;
+    return { symbols: assignOwners([...symbols.values()]), imports: [...imports], names: namesOutside(prose, code) };
+  });
+}

@@ -1,0 +1,66 @@
+import { LRUCache } from "lru-cache";
+import { isTestPath } from "#core/policy/paths.ts";
+import { isVendored } from "../codebase/machine-made.ts";
+import { isFile, type Tree } from "../codebase/tree.ts";
+import { languageOf } from "../syntax/parse.ts";
+import type { CodeSymbol, FileFacts } from "./extract.ts";
+import { type Resolve, resolverFor } from "./resolve.ts";
+import { factsOf } from "./store.ts";
+
+export interface Graph {
+  files: ReadonlyMap<string, FileFacts>;
+  resolve: Resolve;
+  /** For each file, those that import it directly. */
+  importers: ReadonlyMap<string, ReadonlySet<string>>;
+  /** Files that hold tests, as opposed to their helpers and fixtures. */
+  tests: ReadonlySet<string>;
+}
+
+const TEST_NAME = /(^|\/)(test[^/]*|[^/]*([._-](test|spec|test-d|tst)|Test))\.\w+$/;
+const SUPPORT =
+  /(^|\/)(fixtures?|__fixtures__|__mocks__|testdata|helpers?|support|common|utils?|conftest|__init__)[/.]/;
+
+export function holdsTests(path: string, facts: FileFacts): boolean {
+  const declared = facts.symbols.some(({ kind }) => kind === "test");
+  if (declared && /(\.rs|Test\.php|\/tests\.py)$/.test(path)) return true;
+  return isTestPath(path) && (declared || TEST_NAME.test(path) || !SUPPORT.test(path));
+}
+
+async function build(tree: Tree): Promise<Graph> {
+  const code = [...tree.entries.values()].filter(
+    (file) => isFile(file) && languageOf(file.path) && !isVendored(file.path),
+  );
+  const [files, resolve] = await Promise.all([factsOf(tree, code), resolverFor(tree)]);
+  const importers = new Map<string, Set<string>>();
+  const tests = new Set<string>();
+  for (const [path, facts] of files) {
+    if (holdsTests(path, facts)) tests.add(path);
+    for (const specifier of facts.imports) {
+      for (const target of resolve(specifier, path)) {
+        if (target !== path) importers.set(target, (importers.get(target) ?? new Set()).add(path));
+      }
+    }
+  }
+  return { files, resolve, importers, tests };
+}
+
+const graphs = new LRUCache<string, Graph>({ max: 4, ttl: 10 * 60_000, ttlAutopurge: true });
+
+export async function graphOf(tree: Tree): Promise<Graph> {
+  const key = `${tree.job.cacheDir}\0${tree.id}`;
+  const graph = graphs.get(key) ?? (await build(tree));
+  graphs.set(key, graph);
+  return graph;
+}
+
+/** `paths` and every file that leads to one of them by imports, nearest first, with the number of steps. */
+export function dependents(graph: Graph, paths: Iterable<string>): Map<string, number> {
+  const steps = new Map([...paths].map((path) => [path, 0]));
+  for (const [path, distance] of steps) {
+    for (const importer of graph.importers.get(path) ?? []) if (!steps.has(importer)) steps.set(importer, distance + 1);
+  }
+  return steps;
+}
+
+export const qualified = ({ owner, name, kind }: CodeSymbol): string =>
+  kind === "test" ? JSON.stringify(name) : owner ? `${owner}.${name}` : name;

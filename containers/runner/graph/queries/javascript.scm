@@ -1,0 +1,32 @@
+; TypeScript files are matched against this file and typescript.scm together.
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(class_declaration name: (_) @name) @class
+(method_definition name: (_) @name) @method
+(variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @function
+(variable_declarator name: (identifier) @name value: (class)) @class
+(pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @method
+(assignment_expression
+  left: (member_expression property: (_) @name)
+  right: [(arrow_function) (function_expression) (class)]
+  (#not-eq? @name "exports")) @function
+(assignment_expression right: [(function_expression name: (_) @name) (class name: (_) @name)]) @function
+
+(program (lexical_declaration (variable_declarator name: (identifier) @name) @variable))
+(program (variable_declaration (variable_declarator name: (identifier) @name) @variable))
+(export_statement declaration: (_ (variable_declarator name: (identifier) @name) @variable))
+
+(call_expression
+  function: (_) @runner
+  arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])
+  (#match? @runner "^(\\w+\\.)?(test|it|describe|suite|context)\\b")) @test
+
+(import_statement source: (_) @import)
+(export_statement source: (_) @import)
+(call_expression function: (import) arguments: (arguments . (_) @import))
+(call_expression
+  function: (identifier) @loader
+  arguments: (arguments . (_) @import)
+  (#any-of? @loader "require" "proxyquire" "rewire" "esmock"))
+
+[(comment) (string_fragment) (regex_pattern)] @prose

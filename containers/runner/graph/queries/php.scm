@@ -1,0 +1,23 @@
+(method_declaration name: (_) @name (#match? @name "^test")) @test
+(method_declaration name: (_) @name) @method
+(function_definition name: (_) @name) @function
+(class_declaration name: (_) @name) @class
+(trait_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @type
+(enum_declaration name: (_) @name) @type
+(const_element . (name) @name) @variable
+(property_element name: (variable_name (name) @name)) @field
+
+(namespace_use_clause) @import
+[(require_expression) (require_once_expression) (include_expression) (include_once_expression)] @import
+
+; A class in the file's own namespace is used with no `use` line.
+(base_clause (_) @import)
+(class_interface_clause (_) @import)
+(use_declaration (name) @import)
+(named_type (_) @import)
+(object_creation_expression . [(name) (qualified_name)] @import)
+(scoped_call_expression scope: [(name) (qualified_name)] @import)
+(class_constant_access_expression . [(name) (qualified_name)] @import)
+
+[(comment) (string_content) (text)] @prose

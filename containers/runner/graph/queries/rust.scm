@@ -1,0 +1,24 @@
+(function_item name: (_) @name) @function
+(function_signature_item name: (_) @name) @function
+(macro_definition name: (_) @name) @function
+(struct_item name: (_) @name) @type
+(enum_item name: (_) @name) @type
+(union_item name: (_) @name) @type
+(type_item name: (_) @name) @type
+(trait_item name: (_) @name) @type
+(field_declaration name: (_) @name) @field
+(enum_variant name: (_) @name) @field
+(const_item name: (_) @name) @variable
+(static_item name: (_) @name) @variable
+(impl_item type: [(type_identifier) @name (generic_type type: (_) @name)]) @impl
+(mod_item name: (_) @name body: (_)) @module
+
+(mod_item !body) @import
+(use_declaration argument: (_) @import)
+(extern_crate_declaration name: (_) @import)
+(call_expression function: (scoped_identifier) @import)
+(macro_invocation macro: (scoped_identifier) @import)
+(scoped_type_identifier) @import
+(token_tree) @import
+
+[(line_comment) (block_comment) (string_literal) (raw_string_literal)] @prose
