@@ -1,0 +1,88 @@
+import { lstatSync, readlinkSync, statSync } from "node:fs";
+import { totalmem } from "node:os";
+import { foldersOf } from "../git/paths.ts";
+import { findProgram, findToolchains, SYSTEM_FOLDERS, type Toolchains } from "./toolchains.ts";
+import { AS_CONFINED_USER, CONFINED_USER } from "./user.ts";
+
+/** A folder of the host that confined code sees at `at`. With `below`, lowest first, it is the top of an overlay. */
+export interface Mount {
+  at: string;
+  source: string;
+  writable?: boolean;
+  below?: { folders: string[]; workDir: string };
+}
+
+export interface Launch {
+  mounts: Mount[];
+  cwd: string;
+  env: Record<string, string>;
+  argv: string[];
+}
+
+export const MEMORY_BYTES = Number(process.env.RUNNER_MEMORY_MB) * 2 ** 20 || Math.min(8 * 2 ** 30, totalmem() * 0.75);
+
+/** Threads count as processes, and a parallel build has many. */
+export const CAPS = [
+  "prlimit",
+  "--nproc=2048",
+  "--core=0",
+  `--fsize=${8 * 2 ** 30}`,
+  `--data=${Math.round(MEMORY_BYTES)}`,
+];
+
+// Node gives a child sockets for its output, on which a script's `> /dev/stderr` fails.
+const THROUGH_A_PIPE = ["bash", "--norc", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash"];
+
+/** The uid of confined code, as it sees it. */
+export const INNER_ID = 1000;
+
+let found: Toolchains | undefined;
+export function toolchains(): Toolchains {
+  found ??= findToolchains();
+  return found;
+}
+
+export function bubblewrapCommand({ mounts, cwd, env, argv }: Launch): string[] {
+  const bwrap = findProgram("bwrap") ?? "bwrap";
+  const staged: string[] = [];
+  // The confined user cannot walk through root's folders, so an outer mount namespace puts such paths within reach.
+  const reach = (path: string): string => {
+    if (!CONFINED_USER || openToAll(path)) return path;
+    const stop = `/sys/staged/${staged.length / 3}`;
+    staged.push("--bind", path, stop);
+    return stop;
+  };
+  const folders = (mount: Mount): string[] => {
+    if (!mount.below) return [mount.writable ? "--bind" : "--ro-bind", reach(mount.source), mount.at];
+    // An overlay's top and its work folder must lie on one mount, so they are reached through their parent.
+    const parent = mount.source.slice(0, mount.source.lastIndexOf("/"));
+    const reached = reach(parent);
+    const pair = [mount.source, mount.below.workDir].map((path) => reached + path.slice(parent.length));
+    return [
+      ...mount.below.folders.flatMap((folder) => ["--overlay-src", reach(folder)]),
+      "--overlay",
+      ...pair,
+      mount.at,
+    ];
+  };
+  const inner = [
+    ...[reach(bwrap), "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--clearenv"],
+    ...["--uid", `${INNER_ID}`, "--gid", `${INNER_ID}`, "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"],
+    ...["--sync-fd", "3", ...mounts.flatMap(folders)],
+    ...toolchains().roots.flatMap((root) => ["--tmpfs", root]),
+    ...toolchains().paths.flatMap((path) =>
+      SYSTEM_FOLDERS.includes(path) && lstatSync(path).isSymbolicLink()
+        ? ["--symlink", readlinkSync(path), path]
+        : ["--ro-bind", reach(path), path],
+    ),
+    ...["--remount-ro", "/", "--chdir", cwd],
+    ...Object.entries({ ...toolchains().env, ...env }).flatMap(([name, value]) => ["--setenv", name, value]),
+    ...["--", ...CAPS, ...argv],
+  ];
+  const outer = [bwrap, "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", "/sys", "--dir", "/sys/staged"];
+  return [...(staged.length > 0 ? [...outer, ...staged, "--"] : []), ...AS_CONFINED_USER, ...THROUGH_A_PIPE, ...inner];
+}
+
+function openToAll(path: string): boolean {
+  return foldersOf(path.slice(1)).every((folder) => statSync(`/${folder}`).mode & 0o001);
+}

@@ -1,0 +1,64 @@
+import { spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { LIMITS } from "#core/limits.ts";
+import type { Command, CommandResult } from "../context.ts";
+import { signalGroup } from "../git/run-git.ts";
+import { MEMORY_BYTES } from "./bubblewrap.ts";
+import { BoundedOutput } from "./output.ts";
+
+const MEMORY_CHECK_MS = 500;
+
+/** Runs a command line to its end, its deadline or its cap on memory. Rejects when `signal` stops it. */
+export async function supervise(
+  [program = "", ...args]: string[],
+  { deadlineMs, idleMs, signal }: Pick<Command, "deadlineMs" | "idleMs" | "signal">,
+): Promise<CommandResult> {
+  signal?.throwIfAborted();
+  const started = performance.now();
+  const output = new BoundedOutput(LIMITS.logBytes);
+  const env = { PATH: process.env.PATH };
+  // The last descriptor stays open for as long as the sandbox has a process, so `close` means that none is left.
+  const child = spawn(program, args, { cwd: "/", env, stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true });
+  let stopped: "time" | "memory" | "signal" | undefined;
+  const stop = (why: typeof stopped): void => {
+    stopped ??= why;
+    signalGroup(child.pid, "SIGKILL");
+  };
+  const cancel = (): void => stop("signal");
+  const deadline = setTimeout(stop, Math.min(deadlineMs, 2 ** 31 - 1), "time");
+  const idle = idleMs === undefined ? undefined : setTimeout(stop, idleMs, "time");
+  // The kernel's limit binds each process alone. This one binds their sum.
+  const memory = setInterval(() => memoryOf(`${child.pid}`) > MEMORY_BYTES && stop("memory"), MEMORY_CHECK_MS);
+  signal?.addEventListener("abort", cancel);
+  for (const stream of child.stdio) {
+    stream?.on("data", (chunk: Buffer) => {
+      output.push(chunk);
+      idle?.refresh();
+    });
+  }
+  try {
+    const code = await new Promise<number | null>((resolve, reject) => child.on("close", resolve).on("error", reject));
+    signal?.throwIfAborted();
+    const note = stopped === "memory" ? `\n[Stopped: it used over ${MEMORY_BYTES / 2 ** 20} MiB of memory]\n` : "";
+    return {
+      exitCode: stopped ? null : code,
+      timedOut: stopped === "time",
+      output: output.toString() + note,
+      durationMs: Math.round(performance.now() - started),
+    };
+  } finally {
+    for (const timer of [deadline, idle, memory]) clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+function memoryOf(pid: string): number {
+  try {
+    const kibibytes = Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1] ?? 0);
+    return readdirSync(`/proc/${pid}/task`)
+      .flatMap((thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "latin1").match(/\d+/g) ?? [])
+      .reduce((sum, child) => sum + memoryOf(child), kibibytes * 1024);
+  } catch {
+    return 0;
+  }
+}

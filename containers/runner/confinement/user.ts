@@ -1,0 +1,11 @@
+/**
+ * Who runs repository code when the runner itself is root. Root would still read root's own files through a
+ * read-only mount, and no limit on processes binds it.
+ */
+export const CONFINED_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
+
+/** The start of a command line that runs the rest as that user, with no way back, for as long as its parent lives. */
+export const AS_CONFINED_USER = [
+  ...["setpriv", "--inh-caps=-all", "--ambient-caps=-all", "--no-new-privs", "--pdeathsig=KILL"],
+  ...(CONFINED_USER ? [`--reuid=${CONFINED_USER.uid}`, `--regid=${CONFINED_USER.gid}`, "--clear-groups"] : []),
+];

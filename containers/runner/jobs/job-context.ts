@@ -1,0 +1,57 @@
+import { mkdirSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Access, Scope } from "#core/runner/job.ts";
+import type { JobContext, Layer, Workspace } from "../context.ts";
+import { GitMirror } from "../git/mirror.ts";
+import type { Repository } from "../git/repository.ts";
+import { type ConfinedWorkspace, openWorkspace } from "../workspace/workspace.ts";
+import { digest } from "./store.ts";
+
+/** The runner's own handlers see more of the mirror than `JobContext` shows. */
+export interface RunnerJob extends JobContext {
+  mirror: GitMirror;
+}
+
+export function createJob(repository: Repository, scope: Scope, access: Access, signal: AbortSignal): RunnerJob {
+  const { store } = repository;
+  const mirror = new GitMirror(repository, access, signal);
+  const cacheDir = join(store.dir, "cache");
+  mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
+
+  const open = (through: GitMirror, tree: string, layers: Layer[] = []): Promise<ConfinedWorkspace> => {
+    const folders = [...new Set(layers.map(({ key }) => key))].map((key) => {
+      const folder = store.find("layers", digest(key));
+      if (!folder) throw new Error(`The layer ${key} has left the cache.`);
+      return folder;
+    });
+    return openWorkspace(through, access, tree, folders);
+  };
+
+  return {
+    scope,
+    access,
+    signal,
+    mirror,
+    cacheDir,
+
+    async cached<Value>(key: string, compute: (job: JobContext) => Promise<Value>): Promise<Value> {
+      const file = await store.ensure("values", digest(key), signal, async (draft, shared) => {
+        const value = await compute(createJob(repository, scope, access, shared));
+        await writeFile(draft, JSON.stringify({ value }));
+      });
+      return JSON.parse(await readFile(file, "utf8")).value;
+    },
+
+    workspace: async (tree, layers): Promise<Workspace> => open(mirror, tree, layers),
+
+    async layer(key, from, build): Promise<Layer> {
+      await store.ensure("layers", digest(key), signal, async (draft, shared) => {
+        await using workspace = await open(new GitMirror(repository, access, shared), from.tree, from.layers);
+        await build(workspace);
+        await workspace.seal(draft);
+      });
+      return { key };
+    },
+  };
+}
