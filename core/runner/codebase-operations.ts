@@ -13,6 +13,13 @@ export const CODEBASE_OPERATIONS = {
   list_directory: question(TOOLS.list_directory),
   read_file: question(TOOLS.read_file),
   search: question(TOOLS.search),
+  outline: question(TOOLS.outline),
+  find_symbol: question(TOOLS.find_symbol),
+  read_symbol: question(TOOLS.read_symbol),
+  references: question(TOOLS.references),
+  importers: question(TOOLS.importers),
+  impact: question(TOOLS.impact),
+  tests_for: question(TOOLS.tests_for),
 
   /** An agent's first message: the code and tests that `query` and `paths` call for, within `budget_tokens`. */
   context: operation("read", At.extend(TOOLS.context.input.shape), Text.extend({ paths: z.array(z.string()) })),

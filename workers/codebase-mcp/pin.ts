@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
+import type { RunnerDoor } from "#core/runner/client.ts";
 import { type At, Commit, Scope } from "#core/runner/job.ts";
 import { Patch } from "#core/schemas/patch.ts";
 
 export interface Env {
-  READER: Fetcher;
+  READER: RunnerDoor;
   ARTIFACTS: R2Bucket;
 }
 

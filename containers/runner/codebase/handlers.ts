@@ -1,8 +1,11 @@
 import type { CODEBASE_OPERATIONS } from "#core/runner/codebase-operations.ts";
 import type { At } from "#core/runner/job.ts";
 import type { Handler, JobContext } from "../context.ts";
+import { context } from "./context/context.ts";
+import { impact, importers, references, testsFor } from "./dependents.ts";
 import { listDirectory, readFile } from "./files.ts";
 import { search } from "./search.ts";
+import { findSymbol, outline, readSymbol } from "./symbols.ts";
 import { openTree, type Tree } from "./tree.ts";
 
 const treeAt = async (job: JobContext, { commit, patch }: At): Promise<Tree> =>
@@ -18,9 +21,12 @@ export const CODEBASE_HANDLERS: { [Name in keyof typeof CODEBASE_OPERATIONS]: Ha
   list_directory: answering(listDirectory),
   read_file: answering(readFile),
   search: answering(search),
-  context: async (input, job) => {
-    const tree = await treeAt(job, input);
-    const paths = (input.paths ?? []).filter((path) => tree.entries.has(path));
-    return { paths, text: (await Promise.all(paths.map((path) => readFile(tree, { path })))).join("\n\n") };
-  },
+  outline: answering(outline),
+  find_symbol: answering(findSymbol),
+  read_symbol: answering(readSymbol),
+  references: answering(references),
+  importers: answering(importers),
+  impact: answering(impact),
+  tests_for: answering(testsFor),
+  context: async (input, job) => context(await treeAt(job, input), input),
 };

@@ -1,0 +1,117 @@
+import { basename, dirname, extname } from "node:path/posix";
+import type { FileFacts } from "../../graph/extract.ts";
+import { holdsTests } from "../../graph/graph.ts";
+import { ancestors } from "../../graph/imports/layout.ts";
+import { resolverFor } from "../../graph/resolve.ts";
+import { factsOfFew } from "../../graph/store.ts";
+import { languageOf } from "../../syntax/parse.ts";
+import { isMachineText } from "../machine-made.ts";
+import { isBinary, linesOf, readTexts, type Tree } from "../tree.ts";
+import { sectionsOf } from "./blocks.ts";
+import type { Page } from "./excerpt.ts";
+import type { Candidate, Ranking, Role } from "./rank.ts";
+import { countIn } from "./request.ts";
+
+/** A candidate that has been read and parsed. */
+export interface Choice extends Candidate {
+  page: Page;
+  facts?: FileFacts;
+}
+
+const SHORTLIST = 10;
+/** A file past this size takes longer to parse than the rest of the answer, and is shown by paragraphs. */
+const MAX_PARSED_BYTES = 300_000;
+
+export async function open(tree: Tree, candidates: Candidate[]): Promise<Choice[]> {
+  const entries = candidates.map(({ entry }) => entry);
+  const code = entries.filter(({ path, size }) => languageOf(path) && size <= MAX_PARSED_BYTES);
+  const [texts, parsed] = await Promise.all([readTexts(tree, entries), factsOfFew(tree, code)]);
+  return candidates.flatMap((candidate, at) => {
+    const text = texts[at] ?? "";
+    if (isBinary(text) || (candidate.role !== "doc" && isMachineText(text))) return [];
+    const { path } = candidate.entry;
+    const lines = linesOf(text);
+    const facts = parsed.get(path);
+    const symbols = candidate.role === "doc" ? sectionsOf(lines) : (facts?.symbols ?? []);
+    return { ...candidate, facts, page: { path, lines, symbols } };
+  });
+}
+
+function rescored<Item extends Candidate>(items: Item[], score: (item: Item) => number): Item[] {
+  return items.map((item) => ({ ...item, score: score(item) })).sort((a, b) => b.score - a.score);
+}
+
+const inRole = ({ candidates }: Ranking, role: Role): Candidate[] => candidates.filter((file) => file.role === role);
+
+/** Source files, best first. Defining what the request names counts for more than mentioning it. */
+export async function chooseSources(tree: Tree, ranking: Ranking, folders: string[]): Promise<Choice[]> {
+  const entries = (await resolverFor(tree))(".", "index.js");
+  const byPlace = rescored(inRole(ranking, "source"), ({ entry: { path }, score }) => {
+    if (folders.some((folder) => path.startsWith(`${folder}/`))) return score * 2 + 0.02;
+    return entries.includes(path) ? score * 1.2 + 0.01 : score;
+  });
+  const shortlist = await open(tree, byPlace.filter(({ score }) => score > 0).slice(0, SHORTLIST));
+  return rescored(shortlist, ({ page, score, terms }) => {
+    const names = page.symbols.filter(({ kind }) => kind !== "test" && kind !== "impl").map(({ name }) => name);
+    const defined = [...terms].map((term) => {
+      const bonus = term.identifier
+        ? names.includes(term.identifier)
+          ? 2
+          : 0
+        : names.some((name) => countIn(name, term))
+          ? 0.5
+          : 0;
+      return bonus * (ranking.weights.get(term) ?? 0);
+    });
+    return (
+      score +
+      Math.min(
+        score,
+        defined.reduce((sum, bonus) => sum + bonus, 0),
+      )
+    );
+  });
+}
+
+/** `parser` for parser.ts, parser/index.ts, test_parser.py, parser_test.go and ParserTest.php. */
+function subjectOf(path: string): string {
+  const name = basename(path)
+    .replace(/\..*|^test_|_test\b|Test\b/g, "")
+    .toLowerCase();
+  return /^(index|mod|__init__)$/.test(name) ? basename(dirname(path)) : name.replace(/^_|s$/g, "");
+}
+
+/** From 0 to 1: how much of the way to `to` is shared by `path`. */
+function nearness(path: string, to: string): number {
+  const folders = ancestors(to);
+  return ancestors(path).filter((folder) => folders.includes(folder)).length / folders.length;
+}
+
+/** Files in `role` that go with `lead`: by the request's words, by lying near it and by sharing its name. */
+export function companions(ranking: Ranking, role: Role, lead: string): Candidate[] {
+  const files = inRole(ranking, role);
+  const best = files[0]?.score || 1;
+  const subject = subjectOf(lead);
+  return rescored(files, ({ entry: { path }, score }) => {
+    const named =
+      subjectOf(path) === subject ||
+      (role === "doc" && /^readme/i.test(basename(path)) && ancestors(lead).includes(dirname(path)));
+    return (score / best + (named ? 0.4 : 0) + 0.05) * (0.5 + nearness(path, lead) / 2);
+  });
+}
+
+export async function chooseTests(tree: Tree, ranking: Ranking, lead: string): Promise<Choice[]> {
+  const resolve = await resolverFor(tree);
+  const sameLanguage = (path: string): boolean =>
+    extname(path) === extname(lead) || (/\.[cm]?[jt]sx?$/.test(path) && /\.[cm]?[jt]sx?$/.test(lead));
+  const code = companions(ranking, "test", lead).filter(
+    ({ entry: { path } }) => sameLanguage(path) || languageOf(path),
+  );
+  const shortlist = await open(tree, code.slice(0, SHORTLIST / 2));
+  return rescored(shortlist, ({ page, facts, score }) => {
+    const imports = facts?.imports.some((specifier) => resolve(specifier, page.path).includes(lead));
+    const declares = page.symbols.some(({ kind }) => kind === "test");
+    const runs = !facts || declares ? 1 : holdsTests(page.path, facts) ? 0.5 : 0.1;
+    return score * runs * (imports ? 1.3 : 1) * (sameLanguage(page.path) ? 1 : 0.3);
+  });
+}

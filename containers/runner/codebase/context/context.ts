@@ -1,0 +1,142 @@
+import { basename, dirname } from "node:path/posix";
+import { LIMITS } from "#core/limits.ts";
+import { ancestors } from "../../graph/imports/layout.ts";
+import { cleanPath, type Tree } from "../tree.ts";
+import { type Choice, chooseSources, chooseTests, companions, open } from "./choose.ts";
+import { grant, tokensIn, type Wish } from "./excerpt.ts";
+import { type Candidate, type Ranking, type Role, rankFiles } from "./rank.ts";
+import { type Request, readRequest } from "./request.ts";
+import {
+  type Focus,
+  manifestWishes,
+  mentionWishes,
+  passageWishes,
+  sourceWishes,
+  testWishes,
+  typeWishes,
+} from "./wishes.ts";
+
+const DEFAULT_TOKENS = 7000;
+const MAX_TOKENS = 100_000;
+const MAX_NAMED = 30;
+/** A name that more source files than this hold is too common for its uses to be worth showing. */
+const MAX_MENTIONS = 6;
+
+interface Question {
+  query: string;
+  paths?: string[];
+  budget_tokens?: number;
+}
+
+/** The files in `paths`, then those that the request's text names without ambiguity. */
+function namedFiles({ candidates }: Ranking, paths: string[], request: Request, query: string): Candidate[] {
+  const byName = Map.groupBy(candidates, ({ entry }) => basename(entry.path));
+  const ending = (path: string): Candidate[] =>
+    (byName.get(basename(path)) ?? []).filter(
+      ({ entry }) => `/${entry.path}`.endsWith(`/${path}`) || path.endsWith(`/${entry.path}`),
+    );
+  const exactly = (path: string): Candidate[] => ending(path).filter(({ entry }) => entry.path === path);
+  const mentioned = request.files.map((word) => (exactly(word)[0] ? exactly(word) : ending(word)));
+  const changelog = /\bchangelog\b/i.test(query)
+    ? candidates.filter(({ entry }) => /^change(log|s)\b/i.test(entry.path))
+    : [];
+  const found = [...paths.flatMap(exactly), ...mentioned.filter(({ length }) => length === 1).flat(), ...changelog];
+  return [...new Set(found)].slice(0, MAX_NAMED);
+}
+
+const WISHES: Record<Role, (choice: Choice, focus: Focus, priority: number) => Wish[]> = {
+  source: ({ page }, focus, priority) => sourceWishes(page, focus, priority, 0.15),
+  test: ({ page }, focus, priority) => testWishes(page, focus, priority + 0.5, 2),
+  types: ({ page }, focus, priority) => typeWishes(page, focus, priority + 1),
+  "type-test": ({ page }, focus, priority) => testWishes(page, focus, priority + 3, 1),
+  doc: ({ page }, focus, priority) =>
+    /^change/i.test(basename(page.path))
+      ? [{ page, priority, ranges: [[1, Math.min(20, page.lines.length)]] }]
+      : passageWishes(page, focus, priority + 1.5, 3),
+  manifest: ({ page }, focus, priority) => manifestWishes(page, focus, priority),
+};
+
+/** The tests, types, prose and manifest that a change to `lead` brings with it, unless the asker named them. */
+async function besides(
+  tree: Tree,
+  ranking: Ranking,
+  request: Request,
+  lead: Choice,
+  named: Choice[],
+  focus: Focus,
+): Promise<Wish[]> {
+  const { path } = lead.page;
+  const { wants } = request;
+  const lacks = (role: Role): boolean => !named.some((file) => file.role === role);
+  const best = async (role: Role, priority: number, fits = (_path: string) => true): Promise<Wish[]> => {
+    const files = lacks(role) ? companions(ranking, role, path).filter(({ entry }) => fits(entry.path)) : [];
+    return (await open(tree, files.slice(0, 1))).flatMap((choice) => WISHES[role](choice, focus, priority));
+  };
+  const tests = async (): Promise<Wish[]> => {
+    const inline = lead.page.symbols.some(({ kind }) => kind === "test") ? testWishes(lead.page, focus, 1, 1) : [];
+    const [first, second] = lacks("test") ? await chooseTests(tree, ranking, path) : [];
+    if (!first) return inline;
+    const rival = second && second.score >= first.score * 0.7 ? testWishes(second.page, focus, 7, 1) : [];
+    return [...inline, ...WISHES.test(first, focus, inline.length > 0 ? 5 : 0), ...rival];
+  };
+  const isUntyped = /\.([cm]?js|py)$/.test(path);
+  const nearestManifest = ancestors(path).find((folder) =>
+    ranking.candidates.some(({ role, entry }) => role === "manifest" && dirname(entry.path) === folder),
+  );
+  const groups = await Promise.all([
+    wants.tests ? tests() : [],
+    wants.types && isUntyped ? best("types", 0) : [],
+    wants.types === "asked" ? best("type-test", 0) : [],
+    wants.docs ? best("doc", wants.docs === "asked" ? 0 : 4) : [],
+    wants.dependencies ? best("manifest", 0.5, (file) => dirname(file) === nearestManifest) : [],
+  ]);
+  return groups.flat();
+}
+
+/** What a developer would open before making this change, verbatim and within the budget. */
+export async function context(tree: Tree, question: Question): Promise<{ text: string; paths: string[] }> {
+  const query = question.query.slice(0, LIMITS.messageChars);
+  const paths = (question.paths ?? []).map(cleanPath);
+  const budget = Math.min(question.budget_tokens ?? DEFAULT_TOKENS, MAX_TOKENS);
+  const request = readRequest(query);
+  const ranking = await rankFiles(tree, request.terms);
+  const focus: Focus = { weights: ranking.weights, budget };
+
+  const named = await open(tree, namedFiles(ranking, paths, request, query));
+  const ranked = await chooseSources(tree, ranking, paths);
+  const isNamed = ({ page }: Choice): boolean => named.some((file) => file.page.path === page.path);
+  const given = named.filter(({ role }) => role === "source");
+  const bar = (ranked[0]?.score ?? 0) * (given.length > 0 ? 0.9 : 0.65);
+  const found = ranked
+    .filter((file) => file.score >= bar)
+    .slice(0, 3)
+    .filter((file) => !isNamed(file));
+  const [lead, ...others] = [...given, ...found];
+  const rest = ranked.filter((file) => !isNamed(file) && !found.includes(file));
+
+  const defines = (name: string): boolean =>
+    [...given, ...found].some(({ page }) => page.symbols.some((symbol) => symbol.name === name));
+  const changing = request.terms.filter(
+    (term) =>
+      term.identifier &&
+      defines(term.identifier) &&
+      ranking.candidates.filter(({ role, terms }) => role === "source" && terms.has(term)).length <= MAX_MENTIONS,
+  );
+  const wishes = [
+    ...(lead ? sourceWishes(lead.page, focus, 0, 0.35) : []),
+    ...others.flatMap((file, at) => WISHES.source(file, focus, isNamed(file) ? 0.2 : 1.5 + at / 2)),
+    ...rest.filter(({ score }) => score >= bar / 2).flatMap(({ page }) => mentionWishes(page, changing, 4)),
+    ...named.filter(({ role }) => role !== "source").flatMap((file) => WISHES[file.role](file, focus, 0)),
+    ...(lead ? await besides(tree, ranking, request, lead, named, focus) : []),
+  ];
+
+  const runnersUp = [...named, ...found, ...rest.filter(({ score }) => score >= bar * 0.7).slice(0, 4)];
+  const footer = (files: Choice[]): string => `=== Not shown: ${files.map(({ page }) => page.path).join(", ")}`;
+  const shown = grant(wishes, budget - tokensIn(footer(runnersUp)));
+  const left = runnersUp.filter(({ page }) => !shown.has(page));
+  const text = [...shown.values(), ...(left.length > 0 ? [footer(left)] : [])].join("\n");
+  return {
+    text: text || "Nothing matches the request. List folders or search.",
+    paths: [...shown.keys()].map(({ path }) => path),
+  };
+}

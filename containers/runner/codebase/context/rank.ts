@@ -1,0 +1,96 @@
+import { basename } from "node:path/posix";
+import { isDocPath, isTestPath } from "#core/policy/paths.ts";
+import type { TreeEntry } from "../../context.ts";
+import { isMachinePath } from "../machine-made.ts";
+import { ripgrep } from "../ripgrep.ts";
+import { isFile, type Tree } from "../tree.ts";
+import { countIn, rarity, saturated, type Term } from "./request.ts";
+
+export type Role = "source" | "test" | "types" | "type-test" | "doc" | "manifest";
+
+export interface Candidate {
+  entry: TreeEntry;
+  role: Role;
+  score: number;
+  /** The request's terms that its text holds. */
+  terms: Set<Term>;
+}
+
+export interface Ranking {
+  /** Every file that people wrote, best first. */
+  candidates: Candidate[];
+  /** Each term's weight, less for those that much of the repository holds. */
+  weights: Map<Term, number>;
+}
+
+const MAX_RANKED_BYTES = 1024 * 1024;
+const OUTPUT_BYTES = 128 * 1024 * 1024;
+
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|requirements\.txt|setup\.cfg|go\.mod|Cargo\.toml|composer\.json)$/;
+const ASIDE =
+  /(^|\/)(\.|(examples?|bench(marks?|es)?|demos?|docs?|fuzz|scripts|locales?|fixtures?|testdata)[/.])|(^|\/)(CHANGE|HISTORY|LICEN)/i;
+const DATA = /\.(json|ya?ml|toml|txt|xml|csv|ini|cfg|po)$|(^|\/)[^./]+$/;
+
+function roleOf(path: string): Role {
+  if (MANIFEST.test(path)) return "manifest";
+  if (/\.(test-d|tst)\.[cm]?ts$/.test(path)) return "type-test";
+  if (/\.(d\.[cm]?ts|pyi)$/.test(path)) return "types";
+  return isDocPath(path) ? "doc" : isTestPath(path) ? "test" : "source";
+}
+
+/** Examples and data repeat the code's words without being where a change goes. */
+function prior(path: string, role: Role): number {
+  if (role === "doc") return /(^|\/)(CHANGE|HISTORY|LICEN|\.)/i.test(path) ? 0.2 : 1;
+  return (ASIDE.test(path) ? 0.35 : 1) * (DATA.test(path) ? 0.5 : 1);
+}
+
+/** One pass of ripgrep, so that a large repository is ranked without being parsed. */
+async function countTerms(tree: Tree, terms: Term[]): Promise<Map<string, Map<Term, number>>> {
+  if (terms.length === 0) return new Map();
+  // Unicode word boundaries would put ripgrep on its slowest engine.
+  const patterns = terms.map(({ source }) => `--regexp=${source.replaceAll("\\b", "(?-u:\\b)")}`);
+  const options = ["--only-matching", "--no-line-number", `--max-filesize=${MAX_RANKED_BYTES}`, ...patterns];
+  const { files } = await ripgrep(tree, options, OUTPUT_BYTES);
+  // Matches cannot overlap, so `keyGenerator` also has to count for `key`.
+  const within = new Map<string, Term[]>();
+  return new Map(
+    files.map(({ path, lines }) => {
+      const counts = new Map<Term, number>();
+      for (const match of lines) {
+        if (!within.has(match))
+          within.set(
+            match,
+            terms.filter((term) => countIn(match, term) > 0),
+          );
+        for (const term of within.get(match) ?? []) counts.set(term, (counts.get(term) ?? 0) + 1);
+      }
+      return [path, counts];
+    }),
+  );
+}
+
+export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
+  const counts = await countTerms(tree, terms);
+  const files = [...tree.entries.values()].filter(
+    (entry) => isFile(entry) && entry.size <= MAX_RANKED_BYTES && !isMachinePath(entry.path),
+  );
+  const holders = (term: Term): number =>
+    files.reduce((sum, { path }) => sum + (counts.get(path)?.has(term) ? 1 : 0), 0);
+  // In a handful of files, a word that all of them hold can still be the subject.
+  const weights = new Map(terms.map((term) => [term, term.weight * rarity(holders(term), files.length + 10)]));
+  const meanSize = files.reduce((sum, { size }) => sum + size, 0) / files.length || 1;
+
+  const candidates = files.map((entry): Candidate => {
+    const held = counts.get(entry.path) ?? new Map<Term, number>();
+    const name = basename(entry.path);
+    let score = 0;
+    for (const [term, count] of held) {
+      const inPath = countIn(entry.path, term) === 0 ? 0 : countIn(name, term) > 0 ? 2 : 1;
+      score += (weights.get(term) ?? 0) * (saturated(count, Math.sqrt(entry.size / meanSize)) + inPath);
+    }
+    const role = roleOf(entry.path);
+    return { entry, role, score: score * prior(entry.path, role), terms: new Set(held.keys()) };
+  });
+  return { candidates: candidates.sort((a, b) => b.score - a.score), weights };
+}

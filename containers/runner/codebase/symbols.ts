@@ -1,0 +1,58 @@
+import { AgentikasError } from "#core/errors.ts";
+import { type Definition, definitionsOf, splitName, symbolsWhere } from "../graph/definitions.ts";
+import { graphOf, qualified } from "../graph/graph.ts";
+import { factsOfFew } from "../graph/store.ts";
+import { languageOf } from "../syntax/parse.ts";
+import { excerpt } from "./files.ts";
+import { ANSWER_CHARS, fitting, listing } from "./listing.ts";
+import { fileAt, readLines, type Tree } from "./tree.ts";
+
+export const located = ({ path, symbol }: Definition): string =>
+  `${path}:${symbol.start}-${symbol.end} ${symbol.kind} ${qualified(symbol)}`;
+
+export async function outline(tree: Tree, { path }: { path: string }): Promise<string> {
+  const entry = fileAt(tree, path);
+  if (!languageOf(entry.path)) throw new AgentikasError("unknown-language", `${path} has no outline. Use read_file.`);
+  const [lines, facts] = await Promise.all([readLines(tree, entry), factsOfFew(tree, [entry])]);
+  const { symbols = [], names } = facts.get(entry.path) ?? {};
+  if (!names) return `[${entry.path} is minified or too large to outline. Use search.]`;
+  const open: number[] = [];
+  const rows = symbols.map(({ start, line, end }) => {
+    while ((open.at(-1) ?? Infinity) < end) open.pop();
+    const signature = (lines[line - 1] ?? "")
+      .trim()
+      .replace(/\s*[{:]$/, "")
+      .slice(0, 120);
+    return `${" ".repeat(open.push(end) - 1)}${start}-${end} ${signature}`;
+  });
+  return `[${entry.path}: ${lines.length} lines; exact, from its syntax]\n${listing(rows, "Use find_symbol.")}`;
+}
+
+export async function findSymbol(tree: Tree, { name }: { name: string }): Promise<string> {
+  const graph = await graphOf(tree);
+  const remedy = "Give more of the name, such as Class.method.";
+  const exact = definitionsOf(graph, name);
+  if (exact.length > 0) return `[Definitions, matched by name]\n${listing(exact.map(located), remedy)}`;
+  const part = splitName(name).name.toLowerCase();
+  const similar = symbolsWhere(graph, (symbol) => symbol.kind !== "impl" && symbol.name.toLowerCase().includes(part));
+  if (similar.length === 0) return `No definition is named ${name}. It may come from a dependency; try search.`;
+  return `[None is named ${name}. Matched by part of the name:]\n${listing(similar.map(located), remedy, 2000)}`;
+}
+
+/** Overloads and a declaration beside its code are read together; more than this is a choice for the asker. */
+const MAX_READ = 3;
+
+export async function readSymbol(tree: Tree, { name, path }: { name: string; path?: string }): Promise<string> {
+  const definitions = definitionsOf(await graphOf(tree), name, path);
+  if (definitions.length === 0)
+    return `${path ? `${path} does not define ${name}.\n` : ""}${await findSymbol(tree, { name })}`;
+  const bodies = await Promise.all(
+    definitions.slice(0, MAX_READ).map(async ({ path, symbol }) => {
+      const lines = await readLines(tree, fileAt(tree, path));
+      return excerpt(path, lines, symbol.start, Math.min(symbol.end, lines.length));
+    }),
+  );
+  const shown = [bodies[0], ...fitting(bodies, ANSWER_CHARS / 2).slice(1)];
+  const others = listing(definitions.slice(shown.length).map(located), "Give a path.", 600);
+  return ["[Matched by name]", ...shown, ...(others ? ["[Also defined at]", others] : [])].join("\n");
+}

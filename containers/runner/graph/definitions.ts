@@ -1,0 +1,44 @@
+import { isTestPath } from "#core/policy/paths.ts";
+import { cleanPath } from "../codebase/tree.ts";
+import type { CodeSymbol } from "./extract.ts";
+import type { Graph } from "./graph.ts";
+
+export interface Definition {
+  path: string;
+  symbol: CodeSymbol;
+}
+
+/** A name as people write it: `parse`, `parse()`, `Parser.parse`, `Parser::parse` or `App\Parser`. */
+export function splitName(written: string): { name: string; owner?: string } {
+  const [name = "", owner] = written
+    .trim()
+    .replace(/\(.*$/, "")
+    .split(/\.prototype\.|\.|::|->|\\/)
+    .reverse();
+  return { name: name.replace(/^\$(?=\w+$)/, owner ? "" : "$"), owner };
+}
+
+/** Symbols that pass `wanted`, in the file or folder `within`: the code's before the tests', members last. */
+export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boolean, within = ""): Definition[] {
+  const scope = cleanPath(within);
+  const found: (Definition & { rank: number })[] = [];
+  for (const [path, { symbols }] of graph.files) {
+    if (scope !== "" && path !== scope && !path.startsWith(`${scope}/`)) continue;
+    for (const symbol of symbols) {
+      if (wanted(symbol)) found.push({ path, symbol, rank: (isTestPath(path) ? 2 : 0) + (symbol.owner ? 1 : 0) });
+    }
+  }
+  return found.sort((a, b) => a.rank - b.rank);
+}
+
+export function definitionsOf(graph: Graph, written: string, within?: string): Definition[] {
+  const { name, owner } = splitName(written);
+  const named = symbolsWhere(
+    graph,
+    (symbol) => symbol.kind !== "impl" && (symbol.name === name || symbol.name === written),
+    within,
+  );
+  // What stands before the dot may be a module or a variable, which is no symbol's owner.
+  const owned = owner ? named.filter(({ symbol }) => symbol.owner === owner) : [];
+  return owned.length > 0 ? owned : named;
+}

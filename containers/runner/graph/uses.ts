@@ -1,0 +1,120 @@
+import type { Tree } from "../codebase/tree.ts";
+import { type Language, languageOf } from "../syntax/parse.ts";
+import { type Compiled, isScript, ROOT, withCompiler } from "./compiler.ts";
+import type { Definition } from "./definitions.ts";
+import { linesNaming } from "./extract.ts";
+import type { Graph } from "./graph.ts";
+import { LANGUAGES } from "./languages.ts";
+
+/** Lines by file. */
+export type Places = Map<string, number[]>;
+
+export interface Uses {
+  /** Confirmed by the type checker. Absent where it was not asked. */
+  exact?: Places;
+  /** Where the name stands and nothing says what it refers to. */
+  byName: Places;
+}
+
+function add(places: Places, path: string, line: number): void {
+  const lines = places.get(path) ?? [];
+  if (!lines.includes(line))
+    places.set(
+      path,
+      [...lines, line].sort((a, b) => a - b),
+    );
+}
+
+/** Converts between lines and offsets by the graph's rule, in which only a line feed ends a line. */
+class Lines {
+  readonly #texts: Compiled["texts"];
+  readonly #starts = new Map<string, number[]>();
+
+  constructor(texts: Compiled["texts"]) {
+    this.#texts = texts;
+  }
+
+  #startsOf(path: string): number[] {
+    const breaks = (): number[] => [...(this.#texts.get(path) ?? "").matchAll(/\n/g)].map(({ index }) => index + 1);
+    const starts = this.#starts.get(path) ?? [0, ...breaks()];
+    this.#starts.set(path, starts);
+    return starts;
+  }
+
+  at(path: string, offset: number): number {
+    return this.#startsOf(path).findLastIndex((start) => start <= offset) + 1;
+  }
+
+  offsetsOf(name: string, path: string, line: number): number[] {
+    const [start = 0, end] = this.#startsOf(path).slice(line - 1, line + 1);
+    const words = (this.#texts.get(path) ?? "").slice(start, end).matchAll(/#?[\w$\u00aa-\uffff]+/g);
+    return [...words].filter(([word]) => word === name).map(({ index }) => start + index);
+  }
+}
+
+async function checked(
+  { project, texts }: Compiled,
+  name: string,
+  definitions: Definition[],
+  named: Places,
+): Promise<Uses> {
+  const { getTouchingPropertyName } = await import("typescript/ast");
+  const lines = new Lines(texts);
+  const exact: Places = new Map();
+  for (const { path, symbol } of definitions) {
+    const source = await project.program.getSourceFile(`${ROOT}/${path}`);
+    const [offset] = lines.offsetsOf(name, path, symbol.line);
+    if (!source || offset === undefined) throw new Error(`${name} was not found in ${path}`);
+    const groups = await project.languageService.getReferencedSymbolsForNode(
+      getTouchingPropertyName(source, offset),
+      offset,
+    );
+    for (const node of await Promise.all(
+      groups.flatMap(({ references }) => references.map((at) => at.resolve(project))),
+    )) {
+      const file = node?.getSourceFile().fileName.slice(ROOT.length + 1) ?? "";
+      if (node && texts.has(file)) add(exact, file, lines.at(file, node.getStart()));
+    }
+  }
+
+  // On an untyped value the checker can neither confirm a use nor rule it out.
+  const byName: Places = new Map();
+  await Promise.all(
+    [...named].map(async ([path, candidates]) => {
+      const open = candidates.filter((line) => !exact.get(path)?.includes(line));
+      if (!texts.has(path)) return byName.set(path, open);
+      const offsets = open.flatMap((line) => lines.offsetsOf(name, path, line));
+      const symbols = offsets.length > 0 ? await project.checker.getSymbolAtPosition(`${ROOT}/${path}`, offsets) : [];
+      for (const [index, offset] of offsets.entries()) if (!symbols[index]) add(byName, path, lines.at(path, offset));
+    }),
+  );
+  return { exact, byName };
+}
+
+const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Language].imports;
+
+/** Each definition costs the compiler one search. */
+const MAX_CHECKED_DEFINITIONS = 20;
+
+export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
+  const families = new Set(definitions.map(({ path }) => familyOf(path)));
+  const named: Places = new Map();
+  for (const [path, facts] of graph.files) {
+    const lines = linesNaming(facts, name.replace(/^#/, ""));
+    if (lines.length > 0 && (families.size === 0 || families.has(familyOf(path)))) named.set(path, lines);
+  }
+
+  const scripts = definitions.filter(({ path }) => isScript(path));
+  const typed = scripts.length > 0 && scripts.length <= MAX_CHECKED_DEFINITIONS;
+  const uses = (typed && (await withCompiler(tree, graph, (compiled) => checked(compiled, name, scripts, named)))) || {
+    byName: named,
+  };
+  for (const { path, symbol } of definitions) {
+    for (const places of [uses.exact, uses.byName]) {
+      const lines = places?.get(path)?.filter((line) => line !== symbol.line) ?? [];
+      if (lines.length > 0) places?.set(path, lines);
+      else places?.delete(path);
+    }
+  }
+  return uses;
+}
