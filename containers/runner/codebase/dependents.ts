@@ -19,7 +19,7 @@ function byFolder(paths: string[], chars: number = LIST_CHARS): string {
     const rest = held.length > names.length ? `, and ${held.length - names.length} more` : "";
     return held.length === 1 ? held : `${prefix}{${names.join(", ")}${rest}}`;
   });
-  return listing(rows, "Ask about a nearer file.", chars);
+  return listing(rows, "importers and tests_for give more.", chars);
 }
 
 const section = (title: string, paths: string[], chars?: number): string[] =>
@@ -110,9 +110,9 @@ function fallout(graph: Graph, users: string[], known: string[]): string[] {
     ...section(
       `Files that depend on those; ${BY_IMPORTS}`,
       further.filter((path) => !isTest(path)),
-      500,
+      300,
     ),
-    ...section("Tests that depend on those", further.filter(isTest), 500),
+    ...section("Tests that depend on those", further.filter(isTest), 300),
   ];
 }
 

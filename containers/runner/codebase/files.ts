@@ -1,4 +1,5 @@
 import { AgentikasError } from "#core/errors.ts";
+import { MODE } from "../git/paths.ts";
 import { ANSWER_CHARS, fitting, listing } from "./listing.ts";
 import { cleanPath, fileAt, notFound, readLines, readTexts, type Tree } from "./tree.ts";
 
@@ -12,12 +13,12 @@ export async function listDirectory(tree: Tree, { path = "" }: { path?: string }
   const { "": own = [], ...folders } = Object.groupBy(inside, (entry) =>
     entry.path.slice(prefix.length, entry.path.indexOf("/", prefix.length) + 1),
   );
-  const links = own.filter((entry) => entry.mode === "120000");
+  const links = own.filter((entry) => entry.mode === MODE.link);
   const targets = await readTexts(tree, links);
   const files = own.map((entry) => {
     const name = entry.path.slice(prefix.length);
-    if (entry.mode === "120000") return `${name} -> ${targets[links.indexOf(entry)]}`;
-    return entry.mode === "160000" ? `${name} (submodule)` : name;
+    if (entry.mode === MODE.link) return `${name} -> ${targets[links.indexOf(entry)]}`;
+    return entry.mode === MODE.submodule ? `${name} (submodule)` : name;
   });
   const lines = [...Object.entries(folders).map(([name, held]) => `${name} (${held?.length})`), ...files];
   return listing(lines, "Search with a glob to find the rest.", ANSWER_CHARS) || "The repository is empty.";

@@ -2,6 +2,7 @@ import { basename, normalize } from "node:path/posix";
 import { AgentikasError } from "#core/errors.ts";
 import { LIMITS } from "#core/limits.ts";
 import type { JobContext, TreeEntry } from "../context.ts";
+import { allFolders, MODE } from "../git/paths.ts";
 
 /** One tree of the repository. Paths are looked up in git's listing and never on a disk, so none can lead outside. */
 export interface Tree {
@@ -46,10 +47,10 @@ export function fileAt(tree: Tree, given: string): TreeEntry {
   const entry = tree.entries.get(path);
   if (entry && isFile(entry)) return entry;
   if (entry) {
-    const kind = entry.mode === "120000" ? "a link" : "a submodule";
+    const kind = entry.mode === MODE.link ? "a link" : "a submodule";
     throw new AgentikasError("not-a-file", `${path} is ${kind}, which is never followed. List its folder to see more.`);
   }
-  if (path === "" || tree.entries.keys().some((other) => other.startsWith(`${path}/`))) {
+  if (path === "" || allFolders(tree.entries).has(path)) {
     throw new AgentikasError("not-a-file", `${given} is a folder. Use list_directory.`);
   }
   throw notFound(tree, path);

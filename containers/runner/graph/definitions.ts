@@ -35,7 +35,7 @@ export function definitionsOf(graph: Graph, written: string, within?: string): D
   const { name, owner } = splitName(written);
   const named = symbolsWhere(
     graph,
-    (symbol) => symbol.kind !== "impl" && (symbol.name === name || symbol.name === written),
+    (symbol) => symbol.name === name && symbol.kind !== "impl" && symbol.kind !== "test",
     within,
   );
   // What stands before the dot may be a module or a variable, which is no symbol's owner.

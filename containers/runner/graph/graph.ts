@@ -18,7 +18,7 @@ export interface Graph {
 
 const TEST_NAME = /(^|\/)(test[^/]*|[^/]*([._-](test|spec|test-d|tst)|Test))\.\w+$/;
 const SUPPORT =
-  /(^|\/)(fixtures?|__fixtures__|__mocks__|testdata|helpers?|support|common|utils?|conftest|__init__)[/.]/;
+  /(^|\/)(fixtures?|__fixtures__|__mocks__|testdata|helpers?|support|common|utils?|conftest|__init__|mod)[/.]/;
 
 export function holdsTests(path: string, facts: FileFacts): boolean {
   const declared = facts.symbols.some(({ kind }) => kind === "test");

@@ -1,3 +1,4 @@
+import type { Node } from "typescript/ast";
 import type { Tree } from "../codebase/tree.ts";
 import { type Language, languageOf } from "../syntax/parse.ts";
 import { type Compiled, isScript, ROOT, withCompiler } from "./compiler.ts";
@@ -15,6 +16,9 @@ export interface Uses {
   /** Where the name stands and nothing says what it refers to. */
   byName: Places;
 }
+
+/** Each definition costs the compiler one search. */
+const MAX_SEARCHES = 20;
 
 function add(places: Places, path: string, line: number): void {
   const lines = places.get(path) ?? [];
@@ -57,23 +61,40 @@ async function checked(
   name: string,
   definitions: Definition[],
   named: Places,
-): Promise<Uses> {
-  const { getTouchingPropertyName } = await import("typescript/ast");
+): Promise<Uses | undefined> {
+  const ast = await import("typescript/ast");
   const lines = new Lines(texts);
   const exact: Places = new Map();
+  const starts = new Set<Node>();
   for (const { path, symbol } of definitions) {
     const source = await project.program.getSourceFile(`${ROOT}/${path}`);
     const [offset] = lines.offsetsOf(name, path, symbol.line);
-    if (!source || offset === undefined) throw new Error(`${name} was not found in ${path}`);
-    const groups = await project.languageService.getReferencedSymbolsForNode(
-      getTouchingPropertyName(source, offset),
-      offset,
-    );
+    if (!source || offset === undefined) return undefined;
+    starts.add(ast.getTouchingPropertyName(source, offset));
+  }
+
+  /** The property that hands `node` on, as in `{ parse: parse }` or `exports.parse = parse`. Its uses count too. */
+  function handedOnAs(node: Node): Node | undefined {
+    const { parent } = node;
+    if (ast.isShorthandPropertyAssignment(parent)) return node;
+    if (ast.isPropertyAssignment(parent) && parent.initializer === node) return parent.name;
+    const assigned =
+      ast.isBinaryExpression(parent) &&
+      parent.right === node &&
+      parent.operatorToken.kind === ast.SyntaxKind.EqualsToken;
+    return assigned && ast.isPropertyAccessExpression(parent.left) ? parent.left.name : undefined;
+  }
+
+  for (const start of starts) {
+    const groups = await project.languageService.getReferencedSymbolsForNode(start, start.getStart());
     for (const node of await Promise.all(
       groups.flatMap(({ references }) => references.map((at) => at.resolve(project))),
     )) {
       const file = node?.getSourceFile().fileName.slice(ROOT.length + 1) ?? "";
-      if (node && texts.has(file)) add(exact, file, lines.at(file, node.getStart()));
+      if (!node || !texts.has(file)) continue;
+      add(exact, file, lines.at(file, node.getStart()));
+      const property = handedOnAs(node);
+      if (property?.getText() === name && starts.size < MAX_SEARCHES) starts.add(property);
     }
   }
 
@@ -93,9 +114,6 @@ async function checked(
 
 const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Language].imports;
 
-/** Each definition costs the compiler one search. */
-const MAX_CHECKED_DEFINITIONS = 20;
-
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
   const families = new Set(definitions.map(({ path }) => familyOf(path)));
   const named: Places = new Map();
@@ -105,7 +123,7 @@ export async function usesOf(tree: Tree, graph: Graph, name: string, definitions
   }
 
   const scripts = definitions.filter(({ path }) => isScript(path));
-  const typed = scripts.length > 0 && scripts.length <= MAX_CHECKED_DEFINITIONS;
+  const typed = scripts.length > 0 && scripts.length <= MAX_SEARCHES;
   const uses = (typed && (await withCompiler(tree, graph, (compiled) => checked(compiled, name, scripts, named)))) || {
     byName: named,
   };

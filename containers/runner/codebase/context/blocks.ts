@@ -11,6 +11,8 @@ export interface Block {
   symbol?: CodeSymbol;
 }
 
+export const CODE_BLOCK_CHARS = 2400;
+const TYPICAL_BLOCK_CHARS = 600;
 const PARAGRAPH_LINES = 30;
 const FENCE = /^\s*(```|~~~)/;
 
@@ -88,25 +90,48 @@ export interface ScoredBlock extends Block {
   score: number;
 }
 
-/** The blocks that hold any term, best first. A term counts for more the fewer of this file's blocks hold it. */
-export function scoreBlocks(page: Page, blocks: Block[], weights: Map<Term, number>): ScoredBlock[] {
+/** Defining what the request names counts for far more than mentioning it. */
+function inName({ symbol, range: [first, last] }: Block, term: Term): number {
+  if (!symbol || countIn(symbol.name, term) === 0) return 0;
+  const declares = symbol.line >= first && symbol.line <= last;
+  return (symbol.name === term.identifier ? 2.5 : 1) * (!declares ? 0.3 : symbol.kind === "field" ? 0.5 : 1);
+}
+
+function evidence(
+  page: Page,
+  blocks: Block[],
+  worth: (term: Term, holders: number) => number,
+  terms: Iterable<Term>,
+): number[] {
   const texts = blocks.map(({ range }) => textOf(page, range));
-  const meanLength = texts.reduce((sum, { length }) => sum + length, 0) / texts.length;
-  const scored = blocks.map((block) => ({ ...block, score: 0 }));
-  for (const [term, weight] of weights) {
+  const scores = blocks.map(() => 0);
+  for (const term of terms) {
     const counts = texts.map((text) => countIn(text, term));
-    const worth = weight * rarity(counts.filter(Boolean).length, blocks.length);
-    for (const [at, block] of scored.entries()) {
-      const { symbol, range } = block;
-      const declares = symbol !== undefined && symbol.line >= range[0] && symbol.line <= range[1];
-      const inName =
-        !symbol || countIn(symbol.name, term) === 0 ? 0 : !declares ? 0.3 : symbol.name === term.identifier ? 3 : 1;
-      block.score += worth * (saturated(counts[at] ?? 0, (texts[at]?.length ?? 0) / meanLength) + inName);
+    const weight = worth(term, counts.filter(Boolean).length);
+    for (const [at, block] of blocks.entries()) {
+      const inText = saturated(counts[at] ?? 0, (texts[at]?.length ?? 0) / TYPICAL_BLOCK_CHARS);
+      scores[at] = (scores[at] ?? 0) + weight * (inText + inName(block, term));
     }
   }
-  const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
-  return scored
-    .filter(({ score }) => score > 0)
-    .map((block) => ({ ...block, score: block.score / best }))
+  return scores;
+}
+
+/** The blocks that hold any term, best first. A term counts for more the fewer of this file's blocks hold it. */
+export function scoreBlocks(page: Page, blocks: Block[], weights: Map<Term, number>): ScoredBlock[] {
+  const worth = (term: Term, holders: number): number => (weights.get(term) ?? 0) * rarity(holders, blocks.length);
+  const scores = evidence(page, blocks, worth, weights.keys());
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  const seen = new Set<string>();
+  const isFirstCopy = ({ range }: Block): boolean => seen.size < seen.add(textOf(page, range)).size;
+  return blocks
+    .map((block, at) => ({ ...block, score: (scores[at] ?? 0) / best }))
+    .filter((block) => block.score > 0 && isFirstCopy(block))
     .sort((a, b) => b.score - a.score);
+}
+
+/** How well the file's best places answer the request. Words scattered over a long file add up to little here. */
+export function concentration(page: Page, terms: Iterable<Term>, weights: Map<Term, number>): number {
+  const scores = evidence(page, blocksOf(page, CODE_BLOCK_CHARS), (term) => weights.get(term) ?? 0, terms);
+  const [first = 0, second = 0] = scores.sort((a, b) => b - a);
+  return first + second / 3;
 }

@@ -7,10 +7,9 @@ import { factsOfFew } from "../../graph/store.ts";
 import { languageOf } from "../../syntax/parse.ts";
 import { isMachineText } from "../machine-made.ts";
 import { isBinary, linesOf, readTexts, type Tree } from "../tree.ts";
-import { sectionsOf } from "./blocks.ts";
+import { concentration, sectionsOf } from "./blocks.ts";
 import type { Page } from "./excerpt.ts";
-import type { Candidate, Ranking, Role } from "./rank.ts";
-import { countIn } from "./request.ts";
+import { type Candidate, prior, type Ranking, type Role } from "./rank.ts";
 
 /** A candidate that has been read and parsed. */
 export interface Choice extends Candidate {
@@ -18,7 +17,7 @@ export interface Choice extends Candidate {
   facts?: FileFacts;
 }
 
-const SHORTLIST = 10;
+const SHORTLIST = 12;
 /** A file past this size takes longer to parse than the rest of the answer, and is shown by paragraphs. */
 const MAX_PARSED_BYTES = 300_000;
 
@@ -43,7 +42,7 @@ function rescored<Item extends Candidate>(items: Item[], score: (item: Item) => 
 
 const inRole = ({ candidates }: Ranking, role: Role): Candidate[] => candidates.filter((file) => file.role === role);
 
-/** Source files, best first. Defining what the request names counts for more than mentioning it. */
+/** Source files, best first. The likeliest by their words are read, and judged again by their best symbols. */
 export async function chooseSources(tree: Tree, ranking: Ranking, folders: string[]): Promise<Choice[]> {
   const entries = (await resolverFor(tree))(".", "index.js");
   const byPlace = rescored(inRole(ranking, "source"), ({ entry: { path }, score }) => {
@@ -51,26 +50,14 @@ export async function chooseSources(tree: Tree, ranking: Ranking, folders: strin
     return entries.includes(path) ? score * 1.2 + 0.01 : score;
   });
   const shortlist = await open(tree, byPlace.filter(({ score }) => score > 0).slice(0, SHORTLIST));
-  return rescored(shortlist, ({ page, score, terms }) => {
-    const names = page.symbols.filter(({ kind }) => kind !== "test" && kind !== "impl").map(({ name }) => name);
-    const defined = [...terms].map((term) => {
-      const bonus = term.identifier
-        ? names.includes(term.identifier)
-          ? 2
-          : 0
-        : names.some((name) => countIn(name, term))
-          ? 0.5
-          : 0;
-      return bonus * (ranking.weights.get(term) ?? 0);
-    });
-    return (
-      score +
-      Math.min(
-        score,
-        defined.reduce((sum, bonus) => sum + bonus, 0),
-      )
-    );
-  });
+  const places = new Map(
+    shortlist.map(({ page, terms, role }) => [
+      page,
+      concentration(page, terms, ranking.weights) * prior(page.path, role),
+    ]),
+  );
+  const [bestFile, bestPlace] = [shortlist[0]?.score || 1, Math.max(...places.values()) || 1];
+  return rescored(shortlist, ({ page, score }) => score / bestFile + (places.get(page) ?? 0) / bestPlace);
 }
 
 /** `parser` for parser.ts, parser/index.ts, test_parser.py, parser_test.go and ParserTest.php. */
@@ -111,7 +98,7 @@ export async function chooseTests(tree: Tree, ranking: Ranking, lead: string): P
   return rescored(shortlist, ({ page, facts, score }) => {
     const imports = facts?.imports.some((specifier) => resolve(specifier, page.path).includes(lead));
     const declares = page.symbols.some(({ kind }) => kind === "test");
-    const runs = !facts || declares ? 1 : holdsTests(page.path, facts) ? 0.5 : 0.1;
+    const runs = !facts || declares ? 1 : imports && holdsTests(page.path, facts) ? 0.5 : 0;
     return score * runs * (imports ? 1.3 : 1) * (sameLanguage(page.path) ? 1 : 0.3);
-  });
+  }).filter(({ score }) => score > 0);
 }

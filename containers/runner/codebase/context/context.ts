@@ -45,7 +45,7 @@ function namedFiles({ candidates }: Ranking, paths: string[], request: Request, 
 }
 
 const WISHES: Record<Role, (choice: Choice, focus: Focus, priority: number) => Wish[]> = {
-  source: ({ page }, focus, priority) => sourceWishes(page, focus, priority, 0.15),
+  source: ({ page }, focus, priority) => sourceWishes(page, focus, priority, "named"),
   test: ({ page }, focus, priority) => testWishes(page, focus, priority + 0.5, 2),
   types: ({ page }, focus, priority) => typeWishes(page, focus, priority + 1),
   "type-test": ({ page }, focus, priority) => testWishes(page, focus, priority + 3, 1),
@@ -76,7 +76,7 @@ async function besides(
     const inline = lead.page.symbols.some(({ kind }) => kind === "test") ? testWishes(lead.page, focus, 1, 1) : [];
     const [first, second] = lacks("test") ? await chooseTests(tree, ranking, path) : [];
     if (!first) return inline;
-    const rival = second && second.score >= first.score * 0.7 ? testWishes(second.page, focus, 7, 1) : [];
+    const rival = second && second.score >= first.score * 0.75 ? testWishes(second.page, focus, 7, 1) : [];
     return [...inline, ...WISHES.test(first, focus, inline.length > 0 ? 5 : 0), ...rival];
   };
   const isUntyped = /\.([cm]?js|py)$/.test(path);
@@ -106,7 +106,7 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
   const ranked = await chooseSources(tree, ranking, paths);
   const isNamed = ({ page }: Choice): boolean => named.some((file) => file.page.path === page.path);
   const given = named.filter(({ role }) => role === "source");
-  const bar = (ranked[0]?.score ?? 0) * (given.length > 0 ? 0.9 : 0.65);
+  const bar = (ranked[0]?.score ?? 0) * (given.length > 0 ? 0.9 : 0.7);
   const found = ranked
     .filter((file) => file.score >= bar)
     .slice(0, 3)
@@ -123,8 +123,10 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
       ranking.candidates.filter(({ role, terms }) => role === "source" && terms.has(term)).length <= MAX_MENTIONS,
   );
   const wishes = [
-    ...(lead ? sourceWishes(lead.page, focus, 0, 0.35) : []),
-    ...others.flatMap((file, at) => WISHES.source(file, focus, isNamed(file) ? 0.2 : 1.5 + at / 2)),
+    ...(lead ? sourceWishes(lead.page, focus, 0, "lead") : []),
+    ...others.flatMap((file, at) =>
+      isNamed(file) ? WISHES.source(file, focus, 0.2) : sourceWishes(file.page, focus, 1.5 + at / 2, "related"),
+    ),
     ...rest.filter(({ score }) => score >= bar / 2).flatMap(({ page }) => mentionWishes(page, changing, 4)),
     ...named.filter(({ role }) => role !== "source").flatMap((file) => WISHES[file.role](file, focus, 0)),
     ...(lead ? await besides(tree, ranking, request, lead, named, focus) : []),

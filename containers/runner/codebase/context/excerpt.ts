@@ -1,4 +1,5 @@
 import type { CodeSymbol } from "../../graph/extract.ts";
+import { fitting } from "../listing.ts";
 
 /** First and last line, counted from 1. */
 export type Range = [first: number, last: number];
@@ -6,7 +7,7 @@ export type Range = [first: number, last: number];
 const BYTES_PER_TOKEN = 3.5;
 /** A gap shorter than this costs less to show than to mark. */
 const SHORT_GAP_CHARS = 100;
-const NAMES_PER_GAP = 6;
+const GAP_NAMES_CHARS = 60;
 
 /** As the text stands in a request's JSON, where a line break or a quote takes two bytes. */
 export const tokensIn = (text: string): number => Math.ceil(Buffer.byteLength(JSON.stringify(text)) / BYTES_PER_TOKEN);
@@ -23,12 +24,14 @@ export const whole = ({ lines }: Page): Range => [1, lines.length];
 
 /** Names what is left out, so that the reader knows that it exists and can ask for it. */
 function elision({ symbols }: Page, [first, last]: Range): string {
-  const inside = symbols.filter(
-    ({ line, kind }) => line >= first && line <= last && kind !== "test" && kind !== "variable",
-  );
-  const outermost = inside.filter(({ owner }) => !inside.some(({ name }) => name === owner));
-  const names = [...new Set(outermost.map(({ name }) => name))];
-  const listed = names.length > NAMES_PER_GAP ? [...names.slice(0, NAMES_PER_GAP), "…"] : names;
+  const outermost: CodeSymbol[] = [];
+  for (const symbol of symbols) {
+    const isInside = symbol.line >= first && symbol.line <= last && symbol.kind !== "variable";
+    if (isInside && symbol.line > (outermost.at(-1)?.end ?? 0)) outermost.push(symbol);
+  }
+  const names = [...new Set(outermost.filter(({ kind }) => kind !== "test").map(({ name }) => name))];
+  const shown = fitting(names, GAP_NAMES_CHARS);
+  const listed = shown.length < names.length ? [...shown, "…"] : names;
   return `[… lines ${first}-${last}${listed.length > 0 ? `: ${listed.join(", ")}` : ""}]`;
 }
 

@@ -1,4 +1,3 @@
-import { basename } from "node:path/posix";
 import { isDocPath, isTestPath } from "#core/policy/paths.ts";
 import type { TreeEntry } from "../../context.ts";
 import { isMachinePath } from "../machine-made.ts";
@@ -40,7 +39,7 @@ function roleOf(path: string): Role {
 }
 
 /** Examples and data repeat the code's words without being where a change goes. */
-function prior(path: string, role: Role): number {
+export function prior(path: string, role: Role): number {
   if (role === "doc") return /(^|\/)(CHANGE|HISTORY|LICEN|\.)/i.test(path) ? 0.2 : 1;
   return (ASIDE.test(path) ? 0.35 : 1) * (DATA.test(path) ? 0.5 : 1);
 }
@@ -72,8 +71,10 @@ async function countTerms(tree: Tree, terms: Term[]): Promise<Map<string, Map<Te
 
 export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
   const counts = await countTerms(tree, terms);
+  const isCompiled = (path: string): boolean =>
+    /\.([cm]?js|css|d\.[cm]?ts)$/.test(path) && tree.entries.has(`${path}.map`);
   const files = [...tree.entries.values()].filter(
-    (entry) => isFile(entry) && entry.size <= MAX_RANKED_BYTES && !isMachinePath(entry.path),
+    (entry) => isFile(entry) && entry.size <= MAX_RANKED_BYTES && !isMachinePath(entry.path) && !isCompiled(entry.path),
   );
   const holders = (term: Term): number =>
     files.reduce((sum, { path }) => sum + (counts.get(path)?.has(term) ? 1 : 0), 0);
@@ -81,14 +82,21 @@ export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
   const weights = new Map(terms.map((term) => [term, term.weight * rarity(holders(term), files.length + 10)]));
   const meanSize = files.reduce((sum, { size }) => sum + size, 0) / files.length || 1;
 
+  // A path is read once per folder or file name, since the same few recur all over a tree.
+  const inNames = new Map<string, Term[]>();
+  const termsIn = (name: string): Term[] => {
+    if (!inNames.has(name))
+      inNames.set(name, anyTerm.test(name) ? terms.filter((term) => countIn(name, term) > 0) : []);
+    return inNames.get(name) ?? [];
+  };
+  const anyTerm = new RegExp(terms.map(({ source }) => source).join("|"), "u");
+
   const candidates = files.map((entry): Candidate => {
     const held = counts.get(entry.path) ?? new Map<Term, number>();
-    const name = basename(entry.path);
+    const length = (entry.size / meanSize) ** 0.75;
     let score = 0;
-    for (const [term, count] of held) {
-      const inPath = countIn(entry.path, term) === 0 ? 0 : countIn(name, term) > 0 ? 2 : 1;
-      score += (weights.get(term) ?? 0) * (saturated(count, Math.sqrt(entry.size / meanSize)) + inPath);
-    }
+    for (const [term, count] of held) score += (weights.get(term) ?? 0) * saturated(count, length);
+    for (const term of new Set(entry.path.split("/").flatMap(termsIn))) score += (weights.get(term) ?? 0) * 1.5;
     const role = roleOf(entry.path);
     return { entry, role, score: score * prior(entry.path, role), terms: new Set(held.keys()) };
   });

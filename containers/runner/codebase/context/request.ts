@@ -30,7 +30,8 @@ const FILLER = new Set(
 
 /** Crude on purpose: a stem is matched as the start of a word, so it only has to be short enough. */
 function stem(word: string): string {
-  const cut = word.replace(/(ies|ied|ing|ions?|ed|es|ly|(?<!s)s|e|y)$/, "").replace(/([bdgmnprt])\1$/, "$1");
+  if (/..[^aeiou](y|ies|ied)$/.test(word)) return word.replace(/(y|ies|ied)$/, "[yi]");
+  const cut = word.replace(/(ing|ions?|ed|es|(?<!s)s|e)$/, "").replace(/([bdgmnprt])\1$/, "$1");
   return cut.length >= 4 ? cut : word.replace(/(?<=\w{3})(?<!s)s$/, "");
 }
 
@@ -56,7 +57,9 @@ const isTelling = (word: string): boolean => word.length > 1 && word.length < 40
 function identifiersIn(query: string): string[] {
   const quoted = [...query.matchAll(/`([^`\n]+)`/g)].flatMap(([, code]) => code?.match(/[A-Za-z_]\w*(?:-\w+)*/g) ?? []);
   const shaped =
-    query.match(/\b[A-Za-z_]\w*(?=\()|\b[A-Za-z]\w*?(?:[a-z\d][A-Z]|_[A-Za-z\d])\w*|(?<=--)[a-z][\w-]+/g) ?? [];
+    query.match(
+      /\b[A-Za-z_]\w*(?=\()|\b[A-Za-z]\w*?(?:[a-z\d][A-Z]|_[A-Za-z\d])\w*|(?<=--)[a-z][\w-]+|\b[A-Za-z]+(?:-\w+){2,}/g,
+    ) ?? [];
   const members = query.match(/(?<=[a-z]{2}\.|::)[A-Za-z_]\w{3,}|\b[A-Z][a-z]\w+(?=\.\w|::)/g) ?? [];
   return [...new Set([...quoted, ...shaped, ...members])].filter((name) => name.length > 1 && name.length < 80);
 }
@@ -107,4 +110,4 @@ export const rarity = (holders: number, total: number): number =>
 
 /** BM25's curve: repeats count for less and less, and for less in a long text. */
 export const saturated = (count: number, relativeLength: number): number =>
-  (count * 2.2) / (count + 1.2 * (0.5 + 0.5 * relativeLength));
+  (count * 2.2) / (count + 1.2 * (0.35 + 0.65 * relativeLength));

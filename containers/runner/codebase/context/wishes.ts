@@ -1,5 +1,5 @@
 import type { CodeSymbol } from "../../graph/extract.ts";
-import { blocksOf, framed, scoreBlocks } from "./blocks.ts";
+import { blocksOf, CODE_BLOCK_CHARS, framed, scoreBlocks } from "./blocks.ts";
 import { type Page, type Range, textOf, tokensIn, type Wish, whole } from "./excerpt.ts";
 import { countIn, type Term } from "./request.ts";
 
@@ -58,15 +58,28 @@ function exportLines({ lines }: Page): Range[] {
   });
 }
 
-/** A file that will probably be edited. `share` is the part of the budget that it may take as a matter of course. */
-export function sourceWishes(page: Page, { weights, budget }: Focus, priority: number, share: number): Wish[] {
+/** `share`: the part of the budget up to which a file is shown whole. Otherwise `most` blocks that score `least`. */
+const DEPTHS = {
+  lead: { share: 0.35, most: 10, least: 0.35 },
+  named: { share: 0.2, most: 8, least: 0.35 },
+  related: { share: 0.08, most: 3, least: 0.6 },
+};
+
+/** A file that will probably be edited. */
+export function sourceWishes(
+  page: Page,
+  { weights, budget }: Focus,
+  priority: number,
+  depth: keyof typeof DEPTHS,
+): Wish[] {
+  const { share, most, least } = DEPTHS[depth];
   const all = size(page) <= budget * share ? [wish(page, priority, whole(page))] : [];
   const inTests = (line: number): boolean =>
     page.symbols.some(({ kind, start, end }) => kind === "test" && start <= line && line <= end);
-  const blocks = blocksOf(page, 2400).filter(({ range }) => !inTests(range[0]));
+  const blocks = blocksOf(page, CODE_BLOCK_CHARS).filter(({ range }) => !inTests(range[0]));
   const relevant = scoreBlocks(page, blocks, weights)
-    .filter(({ score }) => score >= 0.3)
-    .slice(0, 12);
+    .filter(({ score }) => score >= least)
+    .slice(0, most);
   const best = relevant.slice(0, 2);
   const functions = best.filter(({ symbol }) => symbol?.kind === "function" || symbol?.kind === "method");
   return [

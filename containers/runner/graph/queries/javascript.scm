@@ -12,8 +12,7 @@
   (#not-eq? @name "exports")) @function
 (assignment_expression right: [(function_expression name: (_) @name) (class name: (_) @name)]) @function
 
-(program (lexical_declaration (variable_declarator name: (identifier) @name) @variable))
-(program (variable_declaration (variable_declarator name: (identifier) @name) @variable))
+(program (_ (variable_declarator name: (identifier) @name) @variable) (#not-match? @variable "^\\S+ *= *require\\("))
 (export_statement declaration: (_ (variable_declarator name: (identifier) @name) @variable))
 
 (call_expression
