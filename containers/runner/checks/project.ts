@@ -14,7 +14,7 @@ export interface TestResult {
 
 export interface TestRun {
   tests: TestResult[];
-  /** Files or packages that did not compile, load or finish, so that their tests may be missing from `tests`. */
+  /** Files or package folders that did not compile, load or finish, so that their tests may be missing from `tests`. */
   broken: { file: string; kind: "load" | "hang" | "crash" | "service"; message: string }[];
   /** Suites that gave no report, only an exit code. */
   opaque: { command: string; passed: boolean }[];
@@ -29,6 +29,8 @@ export interface CheckRun {
   passed: boolean;
   /** Empty for a failed check whose output could not be read. */
   errors: { file: string; line?: number; message: string }[];
+  /** Why it was left out, such as an audit that needs the network. It then has not `passed`. */
+  notRun?: string;
   log: string;
 }
 

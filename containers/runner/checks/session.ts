@@ -1,0 +1,123 @@
+import { availableParallelism } from "node:os";
+import * as z from "zod";
+import type { CommandResult, Workspace } from "../context.ts";
+import type { Config } from "./config.ts";
+import { PROBES_DIR, placeProbes } from "./probes.ts";
+import { startServices } from "./services.ts";
+import type { Source } from "./source.ts";
+import { quote } from "./text.ts";
+
+/** One test process, watched by `probes/supervise.cjs`. */
+export interface Process {
+  script: string;
+  env?: Record<string, string>;
+  /** Takes standard output as the report, and lines that match this as progress. Otherwise a probe writes the report. */
+  progress?: string;
+  /** Stops it once this many tests have finished. */
+  enough?: number;
+  /** It compiles or collects before its first sign of life, so it is given longer for that. */
+  slowStart?: boolean;
+}
+
+const Outcome = z.object({
+  exitCode: z.number().nullable(),
+  /** Why the supervisor ended it. */
+  stopped: z.enum(["hang", "service", "enough", "deadline"]).optional(),
+  report: z.string(),
+  output: z.string(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export interface Supervision {
+  probes?: string[];
+  /** A coverage tool to run everything under, and a command to follow it. */
+  wrapper?: string;
+  after?: string;
+  concurrency?: number;
+}
+
+/** A workspace in which one suite or check runs, under one deadline. */
+export interface Session {
+  source: Source;
+  workspace: Workspace;
+  run(script: string, dir: string, options?: { services?: boolean; idleMs?: number }): Promise<CommandResult>;
+  supervise(
+    processes: Process[],
+    dir: string,
+    options?: Supervision,
+  ): Promise<{ outcomes: Outcome[]; result: CommandResult }>;
+}
+
+interface Setting {
+  source: Source;
+  workspace: Workspace;
+  config: Config;
+  activate(dir: string): string;
+  deadlineMs: number;
+  signal?: AbortSignal;
+}
+
+/** Time for the supervisor to write down what it has, after its own deadline. */
+const GRACE_MS = 5000;
+
+export function openSession({ source, workspace, config, activate, deadlineMs, signal }: Setting): Session {
+  const endsAt = Date.now() + deadlineMs;
+  const remainingMs = () => Math.max(1, endsAt - Date.now());
+  let rounds = 0;
+
+  async function execute(
+    script: string,
+    dir: string,
+    { services, idleMs, graceMs = 0 }: { services?: boolean; idleMs?: number; graceMs?: number } = {},
+  ) {
+    const starts = services ? startServices(config.services) : [];
+    if (starts.length > 0) await placeProbes(workspace, ["await-port.cjs"]);
+    return workspace.run({
+      script: [activate(dir), ...starts, script].join("\n"),
+      cwd: dir,
+      env: { NO_COLOR: "1", ...config.env },
+      deadlineMs: remainingMs() + graceMs,
+      idleMs,
+      signal,
+    });
+  }
+
+  return {
+    source,
+    workspace,
+    run: execute,
+    async supervise(processes, dir, { probes = [], wrapper = "", after, concurrency } = {}) {
+      const plan = `${PROBES_DIR}/round-${++rounds}`;
+      // Test files that share a service would trip over each other's data more than they do on a developer's machine.
+      const width = concurrency ?? (config.services.length > 0 ? 1 : Math.max(2, availableParallelism()));
+      await placeProbes(workspace, ["supervise.cjs", ...probes]);
+      await workspace.write(
+        plan,
+        JSON.stringify({ processes, width, hangMs: config.deadlines.hang * 1000, deadlineMs: remainingMs() }),
+      );
+      const script = `${wrapper} node ${PROBES_DIR}/supervise.cjs ${quote(plan)}${after ? ` && ${after}` : ""}`;
+      const result = await execute(script, dir, { services: true, graceMs: GRACE_MS });
+      const outcomes: Outcome[] = [];
+      for (const index of processes.keys()) {
+        const written = await workspace.read(`${plan}.${index}.outcome`);
+        const lost = { exitCode: result.exitCode, report: "", output: result.output };
+        outcomes.push(
+          readLines(Outcome, String(written))[0] ?? (result.timedOut ? { ...lost, stopped: "deadline" } : lost),
+        );
+      }
+      return { outcomes, result };
+    },
+  };
+}
+
+/** The lines of JSON that fit `schema`. A process that was killed leaves half a line, and tests print what they like. */
+export function readLines<Line>(schema: z.ZodType<Line>, text: string): Line[] {
+  return text.split("\n").flatMap((line) => {
+    if (!line.startsWith("{")) return [];
+    try {
+      return [schema.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+}
