@@ -41,10 +41,10 @@ export const OPERATIONS = {
     z.object({ patch: Patch, conflicts: z.array(z.string()) }),
   ),
 
-  /** Merges `head` into `commit`, as a patch against `commit`. Conflicting files carry markers. */
+  /** Merges `head`, with `patch` on top of it, into `commit`, as a patch against `commit`. Conflicting files carry markers. */
   merge: operation(
     "read",
-    z.object({ commit: Commit, head: Commit }),
+    z.object({ commit: Commit, head: Commit, patch: Patch.optional() }),
     z.object({ patch: Patch, conflicts: z.array(z.string()) }),
   ),
 

@@ -84,10 +84,12 @@ export class Origin {
 
   async #git(command: string[], refs: string[], deadlineMs: number): Promise<GitResult> {
     const { url, env, config } = await this.#connect();
+    // Listing needs no repository, and comes before the mirror is made.
+    const gitDir = command[0] === "ls-remote" ? "/dev/null" : this.#gitDir;
     const deadline = AbortSignal.timeout(deadlineMs);
     const signal = AbortSignal.any([this.#signal, deadline]);
     try {
-      return await tryGit(this.#gitDir, [...command, "--", url, ...refs], { env, config, signal });
+      return await tryGit(gitDir, [...command, "--", url, ...refs], { env, config, signal });
     } catch (error) {
       if (!deadline.aborted) throw error;
       return { code: null, stdout: Buffer.alloc(0), stderr: `timed out after ${deadlineMs / 1000} s` };

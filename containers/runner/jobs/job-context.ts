@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Access, Scope } from "#core/runner/job.ts";
+import type { InputOf, Operation, OutputOf } from "#core/runner/operations.ts";
 import type { JobContext, Layer, Workspace } from "../context.ts";
 import { GitMirror } from "../git/mirror.ts";
 import type { Repository } from "../git/repository.ts";
@@ -12,6 +13,8 @@ import { digest } from "./store.ts";
 export interface RunnerJob extends JobContext {
   mirror: GitMirror;
 }
+
+export type OwnHandler<Name extends Operation> = (input: InputOf<Name>, job: RunnerJob) => Promise<OutputOf<Name>>;
 
 export function createJob(repository: Repository, scope: Scope, access: Access, signal: AbortSignal): RunnerJob {
   const { store } = repository;

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Access, Scope } from "#core/runner/job.ts";
@@ -24,6 +24,8 @@ export class Repositories {
     const dir = join(this.folderOf(scope), digest(access.url.replace(/\/\/[^/]*@/, "//"), String(access.trusted)));
     const repository = this.#open.get(dir) ?? new Repository(this.home, dir);
     this.#open.set(dir, repository);
+    // Records this use, for eviction.
+    if (existsSync(dir)) utimesSync(dir, new Date(), new Date());
     return repository;
   }
 

@@ -1,11 +1,11 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { sha256 } from "#core/hash.ts";
 import { removeAll } from "../workspace/files.ts";
 import { SharedWork } from "./shared.ts";
 
-export const digest = (...parts: string[]): string =>
-  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+export const digest = (...parts: string[]): string => sha256(JSON.stringify(parts)).slice(0, 32);
 
 /** The folders of one repository's cache whose entries can each be evicted and made again. */
 export const SHELVES = ["values", "checkouts", "histories", "deltas", "layers"] as const;
