@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, statSync } from "node:fs";
 import { totalmem } from "node:os";
 import { foldersOf } from "../git/paths.ts";
-import { findProgram, findToolchains, SYSTEM_FOLDERS, type Toolchains } from "./toolchains.ts";
+import { findProgram, SYSTEM_FOLDERS, toolchains } from "./toolchains.ts";
 import { AS_CONFINED_USER, CONFINED_USER } from "./user.ts";
 
 /** A folder of the host that confined code sees at `at`. With `below`, lowest first, it is the top of an overlay. */
@@ -35,12 +35,6 @@ const THROUGH_A_PIPE = ["bash", "--norc", "-o", "pipefail", "-c", '"$@" 2>&1 | c
 
 /** The uid of confined code, as it sees it. */
 export const INNER_ID = 1000;
-
-let found: Toolchains | undefined;
-export function toolchains(): Toolchains {
-  found ??= findToolchains();
-  return found;
-}
 
 export function bubblewrapCommand({ mounts, cwd, env, argv }: Launch): string[] {
   const bwrap = findProgram("bwrap") ?? "bwrap";

@@ -61,7 +61,7 @@ async function canary(home: string, overlays: boolean): Promise<void> {
   const env = { OUTSIDE: outside, PORT: String((server.address() as AddressInfo).port) };
   const { exitCode, output } = await confine(
     { script, cwd: "/work", env, deadlineMs: 30_000 },
-    { mounts: [work, { at: "/shown", source: shown }], scratch: scratch.path },
+    { mounts: [work, { at: "/shown", source: shown }], home, scratch: scratch.path },
   );
   if (exitCode !== 0 || output !== "" || !existsSync(join(place, "top/ran"))) {
     throw new Error(output || "the canary did not finish");

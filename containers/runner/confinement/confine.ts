@@ -13,11 +13,20 @@ const IDENTITY = {
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 };
 
-/** Runs a command that sees `mounts`, the toolchains and nothing else. `cwd` is absolute, and `scratch` is ours. */
-export function confine(
-  command: Command & { cwd: string },
-  { mounts, scratch, wrapper = [] }: { mounts: Mount[]; scratch: string; wrapper?: string[] },
-): Promise<CommandResult> {
+/** Its `cwd` is absolute. */
+export type ConfinedCommand = Command & { cwd: string };
+
+export interface Place {
+  mounts: Mount[];
+  /** The runner's home, and a folder in it that lasts as long as the command. */
+  home: string;
+  scratch: string;
+  /** A program inside that starts the command. */
+  wrapper?: string[];
+}
+
+/** Runs a command that sees `mounts`, the toolchains and nothing else. */
+export function confine(command: ConfinedCommand, { mounts, scratch, wrapper = [] }: Place): Promise<CommandResult> {
   const etc = join(scratch, "etc");
   if (!existsSync(etc)) {
     mkdirSync(etc);

@@ -25,7 +25,7 @@ const TOOLS = [
 
 /** Version managers: the variable that names their folder, its default, and the parts of it that run programs. */
 const MANAGERS: [variable: string, home: string, parts: string[]][] = [
-  ["PYENV_ROOT", ".pyenv", ["bin", "libexec", "plugins", "pyenv.d", "shims", "versions", "version"]],
+  ["PYENV_ROOT", ".pyenv", ["bin", "libexec", "plugins", "pyenv.d/which", "shims", "versions", "version"]],
   ["RBENV_ROOT", ".rbenv", ["bin", "libexec", "rbenv.d", "shims", "versions", "version"]],
   ["RUSTUP_HOME", ".rustup", ["toolchains", "settings.toml"]],
   ["ASDF_DATA_DIR", ".asdf", ["installs"]],
@@ -54,7 +54,14 @@ function isExecutable(path: string): boolean {
   }
 }
 
-export function findToolchains(): Toolchains {
+let found: Toolchains | undefined;
+
+export function toolchains(): Toolchains {
+  found ??= findToolchains();
+  return found;
+}
+
+function findToolchains(): Toolchains {
   const paths = [...SYSTEM_FOLDERS, ...CERTIFICATES];
   paths.push(...readdirSync("/etc").flatMap((name) => (SYSTEM_SETTINGS.test(name) ? [`/etc/${name}`] : [])));
   const env: Record<string, string> = {};

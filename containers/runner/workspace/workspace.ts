@@ -149,10 +149,10 @@ export class ConfinedWorkspace implements Workspace {
     });
     mounts.push({ at: "/tmp", source: this.#top("tmp"), writable: true });
     const confined = { ...command, signal, cwd: posix.resolve(WORK_DIR, command.cwd ?? ".") };
-    const place = { mounts, scratch: this.#scratch };
+    const place = { mounts, home: mirror.repository.store.home, scratch: this.#scratch };
     if (!command.network) return confine(confined, place);
-    const { confineWithPackages } = await import("../confinement/network/install.ts");
-    return confineWithPackages(confined, place, access, mirror.repository.store.home);
+    const { confineInstall } = await import("../confinement/network/install.ts");
+    return confineInstall(confined, place, access);
   }
 
   #top(area: Area | "tmp"): string {

@@ -1,0 +1,24 @@
+import type { Access } from "./job.ts";
+
+export const portOf = (url: URL): number => Number(url.port) || (url.protocol === "http:" ? 80 : 443);
+
+/** What allow lists are keyed by. */
+export const endpointOf = (url: URL): string => `${url.hostname}:${portOf(url)}`;
+
+/** The tenant's own additions. An allowed host may be given as a name, a name and port, or a URL. */
+export function tenantEndpoints({ allowed_hosts, registries }: Access): string[] {
+  return [...allowed_hosts, ...registries.map(({ url }) => url)].flatMap((text) => {
+    const url = URL.parse(text.includes("://") ? text : `https://${text.trim()}`);
+    return url ? [endpointOf(url)] : [];
+  });
+}
+
+/** A token goes only to addresses under its registry's URL. One of the form `user:password` is a basic login. */
+export function registryAuthorization({ registries }: Access, url: URL): string | undefined {
+  if (/(\.|%2e){2}(%2f|%5c|;)/i.test(url.pathname)) return undefined;
+  const token = registries
+    .map((registry) => ({ ...registry, base: new URL(registry.url.replace(/\/*$/, "/")) }))
+    .sort((a, b) => b.base.pathname.length - a.base.pathname.length)
+    .find(({ base }) => base.origin === url.origin && `${url.pathname}/`.startsWith(base.pathname))?.token;
+  return token && (token.includes(":") ? `Basic ${Buffer.from(token).toString("base64")}` : `Bearer ${token}`);
+}
