@@ -8,9 +8,10 @@ export function matcher(globs: readonly string[]): (path: string) => boolean {
 }
 
 export const isTestPath = matcher([
-  "**/{test,tests,__tests__,spec,__snapshots__,__mocks__,testdata}",
+  "**/{test,tests,__tests__,spec,__snapshots__,__mocks__,__fixtures__,testdata}",
   "**/*.{test,spec,test-d,tst}.*",
-  "**/test.{js,cjs,mjs,ts,py}",
+  "**/{test.{js,cjs,mjs,ts,py},tests.{py,rs},test-d}",
+  "**/*_{test,spec}.{js,cjs,mjs,ts}",
   "**/{test_*.py,*_test.py,conftest.py,*_test.go,*.snap}",
 ]);
 
@@ -25,3 +26,5 @@ export const isStylePath = matcher(["**/*.{css,scss,sass,less}"]);
 export const isLockfile = matcher([
   "**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,yarn.lock,uv.lock,poetry.lock,go.sum,Cargo.lock}",
 ]);
+
+export const isManifest = matcher(["**/{package.json,pyproject.toml,setup.cfg,requirements*.txt,go.mod,Cargo.toml}"]);

@@ -1,0 +1,3 @@
+import { prove } from "./prove.ts";
+
+export const PROOF_HANDLERS = { prove };

@@ -1,0 +1,125 @@
+import type { TestRef } from "#core/schemas/proof.ts";
+import type { CheckRun, Project, TestRun } from "../../checks/project.ts";
+import { judgeMutants } from "../mutants/hunt.ts";
+import { idOf } from "../test-names.ts";
+import { isRefusal, type Outcome, type Trial } from "../trial.ts";
+import { merged, NO_RUN, resultsOf } from "./bench.ts";
+import { judgeChangedTests, leaveToFail } from "./changed-tests.ts";
+import { isGate, judgeChecks } from "./check-errors.ts";
+import { isClean, runConcerned } from "./concerned.ts";
+import { judgeNewTests } from "./new-tests.ts";
+import { judgeAbsences } from "./not-run.ts";
+import { isExcused, judgeOldTests, type Regression } from "./regression.ts";
+import { judgeScenarios, type Sighting, sight } from "./scenarios.ts";
+import { type Plan, planRuns } from "./selection.ts";
+import { withoutCode } from "./trees.ts";
+import { isTypeTest, sightTypeTest } from "./type-tests.ts";
+
+/** A suite this quick is not worth sparing a patch that may fail. */
+const QUICK_SUITE_MS = 10_000;
+
+const statusIn = (run: TestRun, test: TestRef) => resultsOf(run).get(idOf(test))?.status;
+
+async function sightAll(
+  trial: Trial,
+  red: TestRun,
+  green: TestRun,
+  check: () => Promise<CheckRun[]>,
+): Promise<Sighting[]> {
+  const typed = trial.claims.filter((claim) => isTypeTest(trial, claim, green));
+  const checkRed = async (): Promise<CheckRun[]> => {
+    const { bench, tree } = await withoutCode(trial);
+    return bench.check("Without the patch's code", tree, { packages: trial.packages });
+  };
+  const [before, after] = typed.length > 0 ? await Promise.all([checkRed(), check()]) : [[], []];
+  const checks = { base: trial.baseChecks, red: before, green: after };
+  return trial.claims.map((claim) =>
+    typed.includes(claim) ? sightTypeTest(claim, checks) : sight(trial, claim, red, green),
+  );
+}
+
+/** The tests that passed on the base, in the packages that the patch affects. */
+function passedOnBase({ baseline, packages }: Trial, project: Project): TestRef[] {
+  const passed = [...resultsOf(baseline).values()].filter(({ status }) => status === "passed");
+  return [...Map.groupBy(passed, ({ file }) => file)].flatMap(([file, tests]) =>
+    file === "" || project.affectedPackages([file]).every((folder) => packages.includes(folder)) ? tests : [],
+  );
+}
+
+/** Of the old tests, those that must also pass as the base has them, and are not already held against the patch. */
+function owedAsTheyWere(trial: Trial, plan: Plan, owed: TestRef[], old: TestRun, green: TestRun): TestRef[] {
+  return owed.filter((test) => {
+    if (plan.swayed && !plan.swayed.includes(test.file)) return false;
+    if ([...plan.own, ...plan.near].includes(test.file) && statusIn(green, test) !== "passed") return false;
+    // A test that has leave to change may take its whole file down when it is put back.
+    return statusIn(old, test) === "failed" ? !leaveToFail(trial, test) : trial.bends.length === 0;
+  });
+}
+
+/** Everything that takes a run. The rest of the suite and the mutants wait until the tests concerned have passed. */
+export async function runStages(trial: Trial, project: Project): Promise<Outcome[]> {
+  const { patched, packages, baseline, baseChecks } = trial;
+  let checks: Promise<CheckRun[]> | undefined;
+  const check = (): Promise<CheckRun[]> => {
+    checks ??= patched.check("With the patch", patched.tree, { packages });
+    return checks;
+  };
+  // A coverage gate runs the whole suite, and that one run then serves for the other tests too.
+  const isGated = baseChecks.some(isGate);
+  const checksFirst = !isGated || baseline.durationMs < QUICK_SUITE_MS;
+  // It is awaited below; a failure before then must not be an unhandled one.
+  if (checksFirst) check().catch(() => {});
+
+  const planned = await planRuns(trial);
+  const plan = isGated && checksFirst ? { ...planned, near: [] } : planned;
+  const { own, near, red, old, oldTree } = await runConcerned(trial, plan);
+  const green = merged([own, near]);
+  const done = new Set([...plan.own, ...plan.near, ...green.tests.map(({ file }) => file)]);
+  const isDone = (test: TestRef): boolean =>
+    test.file === "" ? statusIn(green, test) !== undefined : done.has(test.file);
+  const owed = passedOnBase(trial, project).filter((test) => !isExcused(trial, green, test));
+
+  const [first, asTheyWere, changed, sightings] = await Promise.all([
+    judgeOldTests(trial, patched.tree, green, owed.filter(isDone)),
+    judgeOldTests(trial, oldTree, old, owedAsTheyWere(trial, plan, owed, old, green)),
+    judgeChangedTests(trial, { red, green, old }),
+    sightAll(trial, red, green, check),
+  ]);
+  const regressions: Regression[] = [first, asTheyWere];
+  const oldSuites = trial.bends.length === 0 && old.opaque.length > 0 ? { ...old, tests: [], broken: [] } : NO_RUN;
+  const outcomes = [judgeNewTests(trial, merged([green, oldSuites])), changed, judgeScenarios(trial, sightings)];
+
+  const runRest = async (): Promise<TestRun> => {
+    const remaining = owed.filter((test) => !isDone(test));
+    if (remaining.length === 0 && baseline.opaque.length <= green.opaque.length && done.size > 0) return NO_RUN;
+    const selection = isGated ? { packages } : { packages, except: [...done].filter(Boolean).sort() };
+    const whole = await patched.test("The other tests", patched.tree, selection, (run) => isClean(trial, run));
+    const isNews = ({ file }: { file: string }): boolean => file === "" || !done.has(file);
+    const rest = { ...whole, tests: whole.tests.filter(isNews), broken: whole.broken.filter(isNews) };
+    regressions.push(await judgeOldTests(trial, patched.tree, rest, remaining));
+    outcomes.push(judgeNewTests(trial, rest));
+    return rest;
+  };
+  const nearAsOnBase = { ...baseline, tests: baseline.tests.filter(({ file }) => planned.near.includes(file)) };
+  const hunt = (): Promise<Outcome> =>
+    judgeMutants(trial, [
+      { files: plan.own, run: own },
+      { files: planned.near, run: plan === planned ? near : nearAsOnBase },
+    ]);
+  const [rest, mutants] = isRefusal([...regressions, ...outcomes])
+    ? [NO_RUN, {}]
+    : await Promise.all([runRest(), hunt(), check()]);
+
+  const everything = merged([green, rest]);
+  const flaky = new Map(regressions.flatMap((regression) => regression.flaky).map((test) => [idOf(test), test]));
+  const passed = owed.filter((test) => statusIn(everything, test) === "passed").length;
+  const testsFail = isRefusal([...regressions, ...outcomes]);
+  return [
+    await judgeAbsences(trial, everything, plan.reaching),
+    ...regressions,
+    ...outcomes,
+    { proof: { regression: { expected: owed.length, passed, flaky: [...flaky.values()], packages } } },
+    checks ? judgeChecks(trial, await checks, testsFail) : {},
+    mutants,
+  ];
+}
