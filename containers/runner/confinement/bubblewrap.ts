@@ -30,8 +30,11 @@ export const CAPS = [
   `--data=${Math.round(MEMORY_BYTES)}`,
 ];
 
-// Node gives a child sockets for its output, on which a script's `> /dev/stderr` fails.
-const THROUGH_A_PIPE = ["bash", "--norc", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash"];
+// Standard input closes when the runner dies, however it dies, and the whole group then goes with it.
+// Output passes through `cat` because Node gives a child sockets, on which a script's `> /dev/stderr` fails.
+const KEEPER = `{ read -r; kill -KILL 0; } <&0 >&- 2>&- 3>&- &
+"$@" </dev/null 2>&1 | cat; status=$?; kill $!; wait; exit $status`;
+const KEPT = ["bash", "--norc", "-o", "pipefail", "-c", KEEPER, "bash"];
 
 /** The uid of confined code, as it sees it. */
 export const INNER_ID = 1000;
@@ -73,8 +76,8 @@ export function bubblewrapCommand({ mounts, cwd, env, argv }: Launch): string[] 
     ...Object.entries({ ...toolchains().env, ...env }).flatMap(([name, value]) => ["--setenv", name, value]),
     ...["--", ...CAPS, ...argv],
   ];
-  const outer = [bwrap, "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", "/sys", "--dir", "/sys/staged"];
-  return [...(staged.length > 0 ? [...outer, ...staged, "--"] : []), ...AS_CONFINED_USER, ...THROUGH_A_PIPE, ...inner];
+  const outer = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/sys", "--dir", "/sys/staged"];
+  return [...(staged.length > 0 ? [...outer, ...staged, "--"] : []), ...AS_CONFINED_USER, ...KEPT, ...inner];
 }
 
 function openToAll(path: string): boolean {

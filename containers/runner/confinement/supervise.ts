@@ -5,6 +5,7 @@ import type { Command, CommandResult } from "../context.ts";
 import { signalGroup } from "../git/run-git.ts";
 import { MEMORY_BYTES } from "./bubblewrap.ts";
 import { BoundedOutput } from "./output.ts";
+import { hostPath } from "./toolchains.ts";
 
 const MEMORY_CHECK_MS = 500;
 
@@ -16,9 +17,9 @@ export async function supervise(
   signal?.throwIfAborted();
   const started = performance.now();
   const output = new BoundedOutput(LIMITS.logBytes);
-  const env = { PATH: process.env.PATH };
+  const env = { PATH: `${hostPath().join(":")}:/usr/bin:/bin` };
   // The last descriptor stays open for as long as the sandbox has a process, so `close` means that none is left.
-  const child = spawn(program, args, { cwd: "/", env, stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true });
+  const child = spawn(program, args, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe", "pipe"], detached: true });
   let stopped: "time" | "memory" | "signal" | undefined;
   const stop = (why: typeof stopped): void => {
     stopped ??= why;
@@ -30,7 +31,7 @@ export async function supervise(
   // The kernel's limit binds each process alone. This one binds their sum.
   const memory = setInterval(() => memoryOf(`${child.pid}`) > MEMORY_BYTES && stop("memory"), MEMORY_CHECK_MS);
   signal?.addEventListener("abort", cancel);
-  for (const stream of child.stdio) {
+  for (const stream of child.stdio.slice(1)) {
     stream?.on("data", (chunk: Buffer) => {
       output.push(chunk);
       idle?.refresh();

@@ -4,8 +4,8 @@
  */
 export const CONFINED_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-/** The start of a command line that runs the rest as that user, with no way back, for as long as its parent lives. */
+/** The start of a command line that runs the rest as that user, with no way back. */
 export const AS_CONFINED_USER = [
-  ...["setpriv", "--inh-caps=-all", "--ambient-caps=-all", "--no-new-privs", "--pdeathsig=KILL"],
+  ...["setpriv", "--inh-caps=-all", "--ambient-caps=-all", "--no-new-privs"],
   ...(CONFINED_USER ? [`--reuid=${CONFINED_USER.uid}`, `--regid=${CONFINED_USER.gid}`, "--clear-groups"] : []),
 ];

@@ -52,6 +52,11 @@ function removeEntry(path: string): void {
   else if (stat) fs.unlinkSync(path);
 }
 
+export function removeIfEmpty(root: string, folder: string): void {
+  const path = join(root, folder);
+  if (lstatWithin(root, folder)?.isDirectory() && fs.readdirSync(path).length === 0) fs.rmdirSync(path);
+}
+
 export function placeFile(root: string, path: string, content: Buffer | string, mode = MODE.file): void {
   const target = clearWay(root, path);
   if (mode === MODE.submodule) fs.mkdirSync(target);

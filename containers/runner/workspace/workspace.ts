@@ -10,11 +10,11 @@ import { confinement } from "../confinement/canary.ts";
 import { confine } from "../confinement/confine.ts";
 import { type Command, type CommandResult, HOME_DIR, WORK_DIR, type Workspace } from "../context.ts";
 import type { GitMirror } from "../git/mirror.ts";
-import { MODE } from "../git/paths.ts";
+import { allFolders, MODE } from "../git/paths.ts";
 import { emptyGitDir } from "../git/repository.ts";
 import { makeScratch } from "../jobs/store.ts";
 import { checkoutOf, historyOf, stackOf } from "./checkouts.ts";
-import { clearWay, handOverAll, lstatWithin, makeFolder, placeFile, removeAll, run } from "./files.ts";
+import { clearWay, handOverAll, lstatWithin, makeFolder, placeFile, removeAll, removeIfEmpty, run } from "./files.ts";
 import { listingScript, trackedIn, treeFrom } from "./snapshot.ts";
 
 const AREAS = { work: WORK_DIR, home: HOME_DIR };
@@ -128,6 +128,7 @@ export class ConfinedWorkspace implements Workspace {
     return this.#inTurn(async () => {
       const entries = await this.#plan.mirror.entries(this.#plan.tree);
       for (const path of [".git", ...trackedIn(this.#top("work"), entries)]) clearWay(this.#top("work"), path);
+      for (const folder of [...allFolders(entries)].reverse()) removeIfEmpty(this.#top("work"), folder);
       mkdirSync(layer);
       for (const area of ["work", "home"] as const) renameSync(this.#top(area), join(layer, area));
     });

@@ -19,7 +19,7 @@ const PROXY_VARIABLES = [
 ];
 const CERTIFICATE_VARIABLES = [
   ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"],
-  ...["CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO"],
+  ...["CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO", "npm_config_cafile"],
 ];
 
 /** As `confine`, with the host's package settings and one way out: a proxy under `policy`. */
