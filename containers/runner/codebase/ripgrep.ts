@@ -33,7 +33,7 @@ export async function ripgrep(tree: Tree, options: string[], maxBytes: number): 
         if (error?.killed && !cut)
           return reject(new AgentikasError("over-limit", "The search took too long. Narrow it."));
         if (error && !cut && typeof error.code !== "number") return reject(error);
-        const whole = output.slice(0, output.lastIndexOf("\n"));
+        const whole = output.slice(0, output.lastIndexOf("\n")).replace(/\r$/, "");
         const files = whole.split(/\r?\n\r?\n/).flatMap((block) => {
           const [path = "", lines] = block.split("\0");
           return lines ? [{ path: path.slice("./".length), lines: lines.split(/\r?\n/) }] : [];

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import { failureOf } from "#core/errors.ts";
 import { isMinified } from "../codebase/machine-made.ts";
 import { readTexts, type Tree } from "../codebase/tree.ts";
 import type { TreeEntry } from "../context.ts";
-import { extract, type FileFacts } from "./extract.ts";
-import { COMPUTED } from "./imports/layout.ts";
+import { extract, type FileFacts, UNKNOWN } from "./extract.ts";
 
 export interface Source {
   path: string;
@@ -17,14 +17,16 @@ const IN_PROCESS_BYTES = 600_000;
 const BATCH_FILES = 100;
 const MAX_THREADS = 4;
 
-/** For a file that is not read: it defines nothing and may import anything. */
-export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], names: "" };
+function unlessUnparsable(error: unknown): FileFacts {
+  if (failureOf(error).code === "unparsable") return UNKNOWN;
+  throw error;
+}
 
 /** Facts as JSON, which crosses threads quickly and holds no slice that would keep a whole source text alive. */
 export async function extractBatch(batch: Source[]): Promise<string[]> {
   const facts: string[] = [];
   for (const { path, text } of batch)
-    facts.push(JSON.stringify(isMinified(text) ? UNKNOWN : await extract(path, text)));
+    facts.push(JSON.stringify(isMinified(text) ? UNKNOWN : await extract(path, text).catch(unlessUnparsable)));
   return facts;
 }
 

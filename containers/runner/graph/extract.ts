@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type Node, Query, type Tree } from "web-tree-sitter";
-import { type Language, languageOf, withTree } from "../syntax/parse.ts";
-import { unquote } from "./imports/layout.ts";
+import { deadline, type Language, languageOf, withTree } from "../syntax/parse.ts";
+import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
 
 const KINDS = ["test", "method", "function", "class", "type", "impl", "module", "field", "variable"] as const;
@@ -27,6 +27,9 @@ export interface FileFacts {
   /** `\nname 3,8` for each identifier outside comments and strings: a tenth of the memory of a map. */
   names: string;
 }
+
+/** For a file that is not read: it defines nothing and may import anything. */
+export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], names: "" };
 
 export function linesNaming({ names }: FileFacts, name: string): number[] {
   const at = names.indexOf(`\n${name} `);
@@ -61,15 +64,23 @@ function symbolAt(node: Node, name: Node, kind: CodeSymbol["kind"], lines: strin
   };
 }
 
-function assignOwners(symbols: CodeSymbol[]): CodeSymbol[] {
-  const open: CodeSymbol[] = [];
-  for (const symbol of symbols.sort((a, b) => a.line - b.line || b.end - a.end)) {
-    while ((open.at(-1)?.end ?? Infinity) < symbol.end) open.pop();
-    const holder = open.at(-1);
-    if (holder) symbol.owner ??= holder.name;
-    if (symbol.kind !== "variable" || symbol.end > symbol.line) open.push(symbol);
-  }
-  return symbols;
+/** A symbol with the offsets of its node. */
+interface Placed {
+  symbol: CodeSymbol;
+  from: number;
+  to: number;
+}
+
+function withOwners(placed: Placed[]): CodeSymbol[] {
+  const open: Placed[] = [];
+  return placed
+    .sort((a, b) => a.from - b.from || b.to - a.to)
+    .map((next) => {
+      while ((open.at(-1)?.to ?? Infinity) < next.to) open.pop();
+      next.symbol.owner ??= open.findLast(({ to, from }) => to > next.to || from < next.from)?.symbol.name;
+      open.push(next);
+      return next.symbol;
+    });
 }
 
 function namesOutside(prose: [number, number][], text: string): string {
@@ -96,11 +107,14 @@ export function extract(path: string, text: string): Promise<FileFacts> {
     const language = languageOf(path) as Language;
     const rules = LANGUAGES[language].imports;
     const lines = text.split("\n");
-    const symbols = new Map<number, CodeSymbol>();
+    const symbols = new Map<number, Placed>();
     const imports = new Set(rules.implicit);
     const prose: [number, number][] = [];
 
-    for (const { captures } of queryFor(language, tree).matches(tree.rootNode)) {
+    const isLate = deadline();
+    const matches = queryFor(language, tree).matches(tree.rootNode, { progressCallback: isLate });
+    if (isLate()) return UNKNOWN;
+    for (const { captures } of matches) {
       const captured = (label: string): Node | undefined => captures.find(({ name }) => name === label)?.node;
       const words = captured("prose");
       if (words) {
@@ -115,12 +129,17 @@ export function extract(path: string, text: string): Promise<FileFacts> {
       if (!name || !kind) continue;
       // Several patterns can match one declaration; the kind listed first is the more telling.
       const rival = symbols.get(name.startIndex);
-      if (rival && KINDS.indexOf(rival.kind) <= KINDS.indexOf(kind)) continue;
+      if (rival && KINDS.indexOf(rival.symbol.kind) <= KINDS.indexOf(kind)) continue;
       const owner = captured("owner")?.text.match(/\w+/)?.[0];
-      symbols.set(name.startIndex, { ...symbolAt(captured(kind) as Node, name, kind, lines), ...(owner && { owner }) });
+      const node = captured(kind) as Node;
+      symbols.set(name.startIndex, {
+        symbol: { ...symbolAt(node, name, kind, lines), owner },
+        from: node.startIndex,
+        to: node.endIndex,
+      });
     }
     // PHP's `$` marks a variable and is no part of its name.
     const code = language === "php" ? text.replaceAll("$", " ") : text;
-    return { symbols: assignOwners([...symbols.values()]), imports: [...imports], names: namesOutside(prose, code) };
+    return { symbols: withOwners([...symbols.values()]), imports: [...imports], names: namesOutside(prose, code) };
   });
 }

@@ -26,6 +26,16 @@ export function holdsTests(path: string, facts: FileFacts): boolean {
   return isTestPath(path) && (declared || TEST_NAME.test(path) || !SUPPORT.test(path));
 }
 
+/** Matching the globs for tests is a quarter of the work on a new commit, where few files have changed. */
+const verdicts = new WeakMap<FileFacts, { path: string; holds: boolean }>();
+
+function stillHoldsTests(path: string, facts: FileFacts): boolean {
+  const known = verdicts.get(facts);
+  const verdict = known?.path === path ? known : { path, holds: holdsTests(path, facts) };
+  verdicts.set(facts, verdict);
+  return verdict.holds;
+}
+
 async function build(tree: Tree): Promise<Graph> {
   const code = [...tree.entries.values()].filter(
     (file) => isFile(file) && languageOf(file.path) && !isVendored(file.path),
@@ -34,10 +44,10 @@ async function build(tree: Tree): Promise<Graph> {
   const importers = new Map<string, Set<string>>();
   const tests = new Set<string>();
   for (const [path, facts] of files) {
-    if (holdsTests(path, facts)) tests.add(path);
+    if (stillHoldsTests(path, facts)) tests.add(path);
     for (const specifier of facts.imports) {
       for (const target of resolve(specifier, path)) {
-        if (target !== path) importers.set(target, (importers.get(target) ?? new Set()).add(path));
+        if (target !== path && !importers.get(target)?.add(path)) importers.set(target, new Set([path]));
       }
     }
   }

@@ -8,8 +8,12 @@ import { COMPUTED } from "./imports/layout.ts";
 const LAUNCHER =
   /^(node:)?(child_process|worker_threads)$|^(execa|tinyexec|zx|subprocess|runpy|os\/exec|assert_cmd)\b|process::Command|playwright|puppeteer/;
 
+const untraceable = new WeakMap<Graph, string[]>();
+
 /** Tests whose imports do not tell what they run: they start programs, compute imports, or import none of the code. */
 export function untraceableTests(graph: Graph): string[] {
+  const known = untraceable.get(graph);
+  if (known) return known;
   const unclear = [...graph.files].filter(([path, { imports }]) =>
     imports.some((specifier) => specifier === COMPUTED || (LAUNCHER.test(specifier) && isTestPath(path))),
   );
@@ -21,7 +25,9 @@ export function untraceableTests(graph: Graph): string[] {
     graph,
     graph.files.keys().filter((path) => !isTestPath(path)),
   );
-  return [...graph.tests].filter((test) => blind.has(test) || !traced.has(test));
+  const tests = [...graph.tests].filter((test) => blind.has(test) || !traced.has(test));
+  untraceable.set(graph, tests);
+  return tests;
 }
 
 /**

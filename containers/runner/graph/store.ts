@@ -6,8 +6,8 @@ import { LRUCache } from "lru-cache";
 import type { Tree } from "../codebase/tree.ts";
 import type { TreeEntry } from "../context.ts";
 import { languageOf } from "../syntax/parse.ts";
-import type { FileFacts } from "./extract.ts";
-import { extractAll, UNKNOWN } from "./extract-all.ts";
+import { type FileFacts, UNKNOWN } from "./extract.ts";
+import { extractAll } from "./extract-all.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MEMORY_FILES = 60_000;

@@ -23,6 +23,14 @@ const LANGUAGES: Record<string, Language> = {
 
 export const languageOf = (path: string): Language | undefined => LANGUAGES[extname(path)];
 
+const DEADLINE_MS = 10_000;
+
+/** Tree-sitter stops when this says true. Some texts, such as thousands of open brackets, would take it minutes. */
+export function deadline(): () => boolean {
+  const end = performance.now() + DEADLINE_MS;
+  return () => performance.now() > end;
+}
+
 let runtime: Promise<void> | undefined;
 const parsers = new Map<Language, Promise<Parser>>();
 
@@ -42,8 +50,13 @@ export async function withTree<Result>(path: string, text: string, use: (tree: T
   if (!language) throw new AgentikasError("unknown-language", `There is no grammar for ${path}. Read it as text.`);
   const parser = parsers.get(language) ?? load(language);
   parsers.set(language, parser);
-  const tree = (await parser).parse(text);
-  if (!tree) throw new AgentikasError("unparsable", `${path} could not be parsed. Read it as text.`);
+  const ready = await parser;
+  const tree = ready.parse(text, null, { progressCallback: deadline() });
+  if (!tree) {
+    // Otherwise the next parse would resume this one.
+    ready.reset();
+    throw new AgentikasError("unparsable", `${path} takes too long to parse. Read it as text.`);
+  }
   try {
     return use(tree);
   } finally {

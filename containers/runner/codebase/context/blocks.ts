@@ -23,7 +23,7 @@ export function sectionsOf(lines: string[]): CodeSymbol[] {
     if (FENCE.test(line)) fenced = !fenced;
     const isUnderlined = /^\w/.test(line) && /^([=~^-])\1{2,}\s*$/.test(lines[at + 1] ?? "");
     return !fenced && (isUnderlined || /^(#+|=+) /.test(line))
-      ? { name: line.replace(/^[#=]+ /, "").slice(0, 40), line: at + 1 }
+      ? { name: line.replace(/^[#=]+ | *[<[(].*/g, "").slice(0, 40), line: at + 1 }
       : [];
   });
   return headings.map(({ name, line }, at) => ({
@@ -92,7 +92,8 @@ export interface ScoredBlock extends Block {
 
 /** Defining what the request names counts for far more than mentioning it. */
 function inName({ symbol, range: [first, last] }: Block, term: Term): number {
-  if (!symbol || countIn(symbol.name, term) === 0) return 0;
+  if (!symbol) return 0;
+  if (countIn(symbol.name, term) === 0) return term.identifier && symbol.owner === term.identifier ? 1 : 0;
   const declares = symbol.line >= first && symbol.line <= last;
   return (symbol.name === term.identifier ? 2.5 : 1) * (!declares ? 0.3 : symbol.kind === "field" ? 0.5 : 1);
 }

@@ -10,6 +10,7 @@ import { isBinary, linesOf, readTexts, type Tree } from "../tree.ts";
 import { concentration, sectionsOf } from "./blocks.ts";
 import type { Page } from "./excerpt.ts";
 import { type Candidate, prior, type Ranking, type Role } from "./rank.ts";
+import type { Term } from "./request.ts";
 
 /** A candidate that has been read and parsed. */
 export interface Choice extends Candidate {
@@ -42,22 +43,38 @@ function rescored<Item extends Candidate>(items: Item[], score: (item: Item) => 
 
 const inRole = ({ candidates }: Ranking, role: Role): Candidate[] => candidates.filter((file) => file.role === role);
 
+export const defines = ({ symbols }: Page, { identifier }: Term): boolean =>
+  symbols.some(({ name, kind }) => name === identifier && kind !== "impl" && kind !== "test" && kind !== "field");
+
 /** Source files, best first. The likeliest by their words are read, and judged again by their best symbols. */
 export async function chooseSources(tree: Tree, ranking: Ranking, folders: string[]): Promise<Choice[]> {
   const entries = (await resolverFor(tree))(".", "index.js");
+  // Test titles are written in a request's words, and a test is named after its code.
+  const tested = inRole(ranking, "test")
+    .slice(0, 2)
+    .filter(({ score }) => score > 0)
+    .map(({ entry }) => entry.path);
+  const isTested = (path: string): boolean => tested.some((test) => subjectOf(test) === subjectOf(path));
   const byPlace = rescored(inRole(ranking, "source"), ({ entry: { path }, score }) => {
     if (folders.some((folder) => path.startsWith(`${folder}/`))) return score * 2 + 0.02;
     return entries.includes(path) ? score * 1.2 + 0.01 : score;
   });
   const shortlist = await open(tree, byPlace.filter(({ score }) => score > 0).slice(0, SHORTLIST));
   const places = new Map(
-    shortlist.map(({ page, terms, role }) => [
+    shortlist.map(({ page, terms, role, inPath }) => [
       page,
-      concentration(page, terms, ranking.weights) * prior(page.path, role),
+      (concentration(page, terms, ranking.weights) + inPath) * prior(page.path, role),
     ]),
   );
   const [bestFile, bestPlace] = [shortlist[0]?.score || 1, Math.max(...places.values()) || 1];
-  return rescored(shortlist, ({ page, score }) => score / bestFile + (places.get(page) ?? 0) / bestPlace);
+  return rescored(
+    shortlist,
+    ({ page, score, terms }) =>
+      score / bestFile +
+      (places.get(page) ?? 0) / bestPlace +
+      (isTested(page.path) ? 0.25 : 0) +
+      ([...terms].some((term) => defines(page, term)) ? 0.3 : 0),
+  );
 }
 
 /** `parser` for parser.ts, parser/index.ts, test_parser.py, parser_test.go and ParserTest.php. */
@@ -92,13 +109,13 @@ export async function chooseTests(tree: Tree, ranking: Ranking, lead: string): P
   const sameLanguage = (path: string): boolean =>
     extname(path) === extname(lead) || (/\.[cm]?[jt]sx?$/.test(path) && /\.[cm]?[jt]sx?$/.test(lead));
   const code = companions(ranking, "test", lead).filter(
-    ({ entry: { path } }) => sameLanguage(path) || languageOf(path),
+    ({ entry: { path } }) => sameLanguage(path) || (!languageOf(lead) && languageOf(path)),
   );
   const shortlist = await open(tree, code.slice(0, SHORTLIST / 2));
   return rescored(shortlist, ({ page, facts, score }) => {
     const imports = facts?.imports.some((specifier) => resolve(specifier, page.path).includes(lead));
     const declares = page.symbols.some(({ kind }) => kind === "test");
-    const runs = !facts || declares ? 1 : imports && holdsTests(page.path, facts) ? 0.5 : 0;
+    const runs = !facts || declares ? 1 : holdsTests(page.path, facts) ? 0.5 : 0;
     return score * runs * (imports ? 1.3 : 1) * (sameLanguage(page.path) ? 1 : 0.3);
   }).filter(({ score }) => score > 0);
 }

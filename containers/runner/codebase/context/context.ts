@@ -2,11 +2,12 @@ import { basename, dirname } from "node:path/posix";
 import { LIMITS } from "#core/limits.ts";
 import { ancestors } from "../../graph/imports/layout.ts";
 import { cleanPath, type Tree } from "../tree.ts";
-import { type Choice, chooseSources, chooseTests, companions, open } from "./choose.ts";
+import { type Choice, chooseSources, chooseTests, companions, defines, open } from "./choose.ts";
 import { grant, tokensIn, type Wish } from "./excerpt.ts";
-import { type Candidate, type Ranking, type Role, rankFiles } from "./rank.ts";
+import { type Candidate, prior, type Ranking, type Role, rankFiles } from "./rank.ts";
 import { type Request, readRequest } from "./request.ts";
 import {
+  borrowedWishes,
   type Focus,
   manifestWishes,
   mentionWishes,
@@ -114,20 +115,24 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
   const [lead, ...others] = [...given, ...found];
   const rest = ranked.filter((file) => !isNamed(file) && !found.includes(file));
 
-  const defines = (name: string): boolean =>
-    [...given, ...found].some(({ page }) => page.symbols.some((symbol) => symbol.name === name));
   const changing = request.terms.filter(
     (term) =>
-      term.identifier &&
-      defines(term.identifier) &&
+      [...given, ...found].some(({ page }) => defines(page, term)) &&
       ranking.candidates.filter(({ role, terms }) => role === "source" && terms.has(term)).length <= MAX_MENTIONS,
   );
+  const leading = lead ? sourceWishes(lead.page, focus, 0, "lead") : [];
   const wishes = [
-    ...(lead ? sourceWishes(lead.page, focus, 0, "lead") : []),
+    ...leading,
     ...others.flatMap((file, at) =>
       isNamed(file) ? WISHES.source(file, focus, 0.2) : sourceWishes(file.page, focus, 1.5 + at / 2, "related"),
     ),
     ...rest.filter(({ score }) => score >= bar / 2).flatMap(({ page }) => mentionWishes(page, changing, 4)),
+    ...borrowedWishes(
+      leading.filter(({ priority }) => priority < 2),
+      rest.map(({ page }) => page).filter(({ path }) => prior(path, "source") === 1),
+      focus,
+      4.5,
+    ),
     ...named.filter(({ role }) => role !== "source").flatMap((file) => WISHES[file.role](file, focus, 0)),
     ...(lead ? await besides(tree, ranking, request, lead, named, focus) : []),
   ];

@@ -11,6 +11,8 @@ export interface Candidate {
   entry: TreeEntry;
   role: Role;
   score: number;
+  /** The part of the score that its path earned. */
+  inPath: number;
   /** The request's terms that its text holds. */
   terms: Set<Term>;
 }
@@ -69,6 +71,22 @@ async function countTerms(tree: Tree, terms: Term[]): Promise<Map<string, Map<Te
   );
 }
 
+/** A word that is common in the text can still name one file or folder, so rarity is counted among paths. */
+function pathScores(paths: string[], terms: Term[]): Map<string, number> {
+  const scores = new Map<string, number>();
+  const stems = paths.map((path) => path.replace(/\.[^/]*$/, ""));
+  for (const term of terms) {
+    const holders = stems.flatMap((stem, at) => (stem.search(term.pattern) >= 0 ? at : []));
+    const worth = term.weight * rarity(holders.length, paths.length + 10);
+    const isWholeName = new RegExp(`(^|/)_?(${term.source})[a-z]{0,3}(/|$)`, "u");
+    for (const at of holders) {
+      const path = paths[at] as string;
+      scores.set(path, (scores.get(path) ?? 0) + worth * (isWholeName.test(stems[at] ?? "") ? 2 : 1));
+    }
+  }
+  return scores;
+}
+
 export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
   const counts = await countTerms(tree, terms);
   const isCompiled = (path: string): boolean =>
@@ -82,23 +100,19 @@ export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
   const weights = new Map(terms.map((term) => [term, term.weight * rarity(holders(term), files.length + 10)]));
   const meanSize = files.reduce((sum, { size }) => sum + size, 0) / files.length || 1;
 
-  // A path is read once per folder or file name, since the same few recur all over a tree.
-  const inNames = new Map<string, Term[]>();
-  const termsIn = (name: string): Term[] => {
-    if (!inNames.has(name))
-      inNames.set(name, anyTerm.test(name) ? terms.filter((term) => countIn(name, term) > 0) : []);
-    return inNames.get(name) ?? [];
-  };
-  const anyTerm = new RegExp(terms.map(({ source }) => source).join("|"), "u");
+  const byPath = pathScores(
+    files.map(({ path }) => path),
+    terms,
+  );
 
   const candidates = files.map((entry): Candidate => {
     const held = counts.get(entry.path) ?? new Map<Term, number>();
     const length = (entry.size / meanSize) ** 0.75;
     let score = 0;
     for (const [term, count] of held) score += (weights.get(term) ?? 0) * saturated(count, length);
-    for (const term of new Set(entry.path.split("/").flatMap(termsIn))) score += (weights.get(term) ?? 0) * 1.5;
+    const inPath = byPath.get(entry.path) ?? 0;
     const role = roleOf(entry.path);
-    return { entry, role, score: score * prior(entry.path, role), terms: new Set(held.keys()) };
+    return { entry, role, score: (score + inPath) * prior(entry.path, role), inPath, terms: new Set(held.keys()) };
   });
   return { candidates: candidates.sort((a, b) => b.score - a.score), weights };
 }

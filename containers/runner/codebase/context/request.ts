@@ -25,7 +25,9 @@ const FILLER = new Set(
   once one only or other our out over please same set should so some something still such support than that the their them
   then there these they this those through to too two under until up update us use used using want was way we were what when
   where whether which while who why will with without work would you your readme doc docs documentation test tests
-  true false function const return`.split(/\s+/),
+  true false function const return feat chore refactor correct correctly previously actually fixed fixes issue`.split(
+    /\s+/,
+  ),
 );
 
 /** Crude on purpose: a stem is matched as the start of a word, so it only has to be short enough. */
@@ -72,7 +74,7 @@ function termsOf(query: string): Term[] {
   const pairs = query.split(/[^\p{L}\d\s-]/u).flatMap((phrase) =>
     wordsIn(phrase).flatMap((word, at, all) => {
       const next = all[at + 1] ?? "";
-      return isTelling(word) && isTelling(next) ? `(?i:${word}[_-]?${stem(next)})` : [];
+      return isTelling(word) && isTelling(next) ? `(?i:${word}[_/-]?${stem(next)})` : [];
     }),
   );
   return [

@@ -3,7 +3,8 @@ import { blocksOf, CODE_BLOCK_CHARS, framed, scoreBlocks } from "./blocks.ts";
 import { type Page, type Range, textOf, tokensIn, type Wish, whole } from "./excerpt.ts";
 import { countIn, type Term } from "./request.ts";
 
-/** What to show of each kind of file. A function's `priority` is that of its most needed lines; the rest come later. */
+// What to show of each kind of file. `priority` is that of a file's most needed lines; the rest come later.
+
 export interface Focus {
   weights: Map<Term, number>;
   budget: number;
@@ -36,11 +37,17 @@ function tail(page: Page, end: number = page.lines.length): Range {
   return [first, end];
 }
 
+const namesIn = (page: Page, ranges: Range[]): string[] =>
+  ranges.flatMap((range) => textOf(page, range).match(/[\w$]+/g) ?? []);
+
+const isUsed = ({ name, owner, kind }: CodeSymbol, used: Set<string>): boolean =>
+  !owner && kind !== "test" && kind !== "impl" && used.has(name);
+
 /** Short functions, types and constants of the same file that these lines use. */
 function helpers(page: Page, ranges: Range[]): Range[] {
-  const used = new Set(ranges.flatMap((range) => textOf(page, range).match(/[\w$]+/g) ?? []));
+  const used = new Set(namesIn(page, ranges));
   return page.symbols
-    .filter((symbol) => !symbol.owner && symbol.kind !== "test" && symbol.kind !== "impl" && used.has(symbol.name))
+    .filter((symbol) => isUsed(symbol, used))
     .map(span)
     .filter((range) => textOf(page, range).length <= HELPER_CHARS)
     .slice(0, 5);
@@ -60,9 +67,9 @@ function exportLines({ lines }: Page): Range[] {
 
 /** `share`: the part of the budget up to which a file is shown whole. Otherwise `most` blocks that score `least`. */
 const DEPTHS = {
-  lead: { share: 0.35, most: 10, least: 0.35 },
+  lead: { share: 0.35, most: 16, least: 0.25 },
   named: { share: 0.2, most: 8, least: 0.35 },
-  related: { share: 0.08, most: 3, least: 0.6 },
+  related: { share: 0.12, most: 5, least: 0.45 },
 };
 
 /** A file that will probably be edited. */
@@ -81,6 +88,8 @@ export function sourceWishes(
     .filter(({ score }) => score >= least)
     .slice(0, most);
   const best = relevant.slice(0, 2);
+  // A change that touches much of a file is likely to need the rest of it too.
+  const isSpread = relevant.reduce((sum, { range }) => sum + size(page, range), 0) >= size(page) * 0.15;
   const functions = best.filter(({ symbol }) => symbol?.kind === "function" || symbol?.kind === "method");
   return [
     ...all,
@@ -95,10 +104,27 @@ export function sourceWishes(
       page,
       best.map(({ range }) => range),
     ).map((range) => wish(page, priority + 5, range)),
-    ...(size(page) <= budget * share * 1.6 ? [wish(page, priority + 6, whole(page))] : []),
+    ...(isSpread && size(page) <= budget * share * 1.6 ? [wish(page, priority + 6, whole(page))] : []),
     // With nothing to go by, a file that was asked for is read from its top.
     ...(relevant.length === 0 ? blocks.slice(0, 8).map((block) => wish(page, priority + 3, ...framed(block))) : []),
   ];
+}
+
+/** Definitions in other files that the `shown` lines use and that the request's words point at. */
+export function borrowedWishes(shown: Wish[], pages: Page[], { weights }: Focus, priority: number): Wish[] {
+  const used = new Set(shown.flatMap(({ page, ranges }) => namesIn(page, ranges)));
+  const worth = (name: string): number =>
+    weights.entries().reduce((sum, [term, weight]) => sum + (countIn(name, term) > 0 ? weight : 0), 0);
+  return pages
+    .flatMap((page) =>
+      page.symbols
+        .filter((symbol) => isUsed(symbol, used))
+        .map((symbol) => ({ page, symbol, worth: worth(symbol.name) })),
+    )
+    .filter(({ page, symbol, worth }) => worth > 0 && textOf(page, span(symbol)).length <= HEAD_CHARS)
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, 2)
+    .map(({ page, symbol }) => wish(page, priority, span(symbol)));
 }
 
 /** A file that only has to follow a change: the lines that name what the request names. */

@@ -33,6 +33,12 @@ interface Aliases {
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".d.ts"];
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)\/((esm|cjs|es|types)\/)?/;
 
+function* candidates(path: string, stem: string, flavour: string): Generator<string> {
+  yield path;
+  yield `${stem}.${flavour}ts`;
+  for (const extension of EXTENSIONS) yield stem + extension;
+}
+
 /** Every string under nested conditions, since any of them may be the one that is loaded. */
 function targetsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
@@ -60,9 +66,7 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
   /** The module at `path`, then its type declarations if they are a file apart. */
   function file(path: string): string[] {
     const [, stem = path, flavour = ""] = /^(.*?)(?:\.d)?\.([cm]?)[jt]sx?$/.exec(path) ?? [];
-    const found =
-      [path, `${stem}.${flavour}ts`].find((name) => layout.paths.has(name)) ??
-      EXTENSIONS.map((extension) => stem + extension).find((name) => layout.paths.has(name));
+    const found = candidates(path, stem, flavour).find((name) => layout.paths.has(name));
     if (!found) return [];
     const declarations = found.replace(/\.([cm]?)js$/, ".d.$1ts");
     return declarations !== found && layout.paths.has(declarations) ? [found, declarations] : [found];
@@ -86,7 +90,12 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     return [...code, ...built(folder, targetsIn(types))];
   }
 
-  const local = (path: string): string[] => either(file(path), () => entry(path));
+  const modules = new Map<string, string[]>();
+  function local(path: string): string[] {
+    const found = modules.get(path) ?? either(file(path), () => entry(path));
+    modules.set(path, found);
+    return found;
+  }
 
   function exported(folder: string, subpath: string): string[] {
     const exports = packages.get(folder)?.exports;

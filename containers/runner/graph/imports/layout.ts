@@ -21,7 +21,7 @@ export interface ImportRules {
 }
 
 /** `join`, with the root as "." and never a trailing slash. */
-export const under = (...parts: string[]): string => join(...parts, ".").replace(/\/$/, "");
+export const under = (...parts: string[]): string => join(...parts).replace(/(?<=.)\/$/, "");
 
 /** The folders that hold `path`, nearest first, ending with ".". */
 export function ancestors(path: string): string[] {

@@ -18,7 +18,7 @@
 (call_expression
   function: (_) @runner
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])
-  (#match? @runner "^(\\w+\\.)?(test|it|describe|suite|context)\\b")) @test
+  (#match? @runner "^(\\w+\\.)?(test|it|describe|suite|context)($|\\.(only|skip|todo|each|for|concurrent|serial|fail|runIf|describe))")) @test
 
 (import_statement source: (_) @import)
 (export_statement source: (_) @import)

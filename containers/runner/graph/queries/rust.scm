@@ -19,6 +19,6 @@
 (call_expression function: (scoped_identifier) @import)
 (macro_invocation macro: (scoped_identifier) @import)
 (scoped_type_identifier) @import
-(token_tree) @import
+(macro_invocation (token_tree) @import)
 
 [(line_comment) (block_comment) (string_literal) (raw_string_literal)] @prose

@@ -1,0 +1,160 @@
+import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { openTree } from "../../containers/runner/codebase/tree.ts";
+import { extract, linesNaming } from "../../containers/runner/graph/extract.ts";
+import { graphOf, qualified } from "../../containers/runner/graph/graph.ts";
+import { codebase } from "./codebase-support.ts";
+import { temporaryFolder } from "./support.ts";
+
+it.each([
+  [
+    "a.js",
+    "class A {\n m() {}\n}\nA.prototype.n = () => {};\nconst f = () => {\n const local = 1;\n};\nit('works', () => {});",
+    'class A, method A.m, function n, function f, test "works"',
+  ],
+  [
+    "a.tsx",
+    "export interface P {\n x: 1;\n}\ntype T = 1;\nexport const V = () => <b />;",
+    "type P, field P.x, type T, function V",
+  ],
+  [
+    "a.py",
+    "LIMIT = 1\nclass A:\n  def m(self):\n    x = 1\ndef test_m(): pass",
+    'variable LIMIT, class A, function A.m, test "test_m"',
+  ],
+  [
+    "a.go",
+    "package a\ntype S struct {\n F int\n}\nfunc (s *S) M() {}\nfunc TestM(t *T) {}\n",
+    'type S, field S.F, method S.M, test "TestM"',
+  ],
+  [
+    "a.rs",
+    "struct S;\nimpl<T> Tr for S {\n fn m() {}\n}\n#[tokio::test]\nasync fn runs() {}",
+    'type S, impl S, function S.m, test "runs"',
+  ],
+  [
+    "a.php",
+    "<?php\nclass A {\n const X = 1;\n function m() {}\n}\nfunction f() {}",
+    "class A, variable A.X, method A.m, function f",
+  ],
+  ["one-line.js", "function a() {} function b() {}\nfunction c() {}", "function a, function b, function c"],
+])("finds the symbols of %s", async (path, text, expected) => {
+  const { symbols } = await extract(path, text);
+  expect(symbols.map((symbol) => `${symbol.kind} ${qualified(symbol)}`).join(", ")).toBe(expected);
+});
+
+it("counts a name in code, but not in comments, strings or longer names", async () => {
+  const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
+  expect(linesNaming(facts, "tax")).toEqual([3, 5]);
+});
+
+describe("graph questions", () => {
+  const outside = temporaryFolder();
+  let repo: Awaited<ReturnType<typeof codebase>>;
+
+  beforeAll(async () => {
+    writeFileSync(join(outside, "outside.ts"), "export declare const door: import('/tree/src/cart.ts').Cart;");
+    repo = await codebase({
+      "tsconfig.json": JSON.stringify({
+        compilerOptions: { paths: { "@/*": ["./src/*"] }, plugins: [{ name: "./plugin.js" }] },
+      }),
+      "plugin.js": `require("fs").writeFileSync(${JSON.stringify(join(outside, "ran"))}, "");`,
+      "src/cart.ts":
+        "\ufeff// é😀\r\nexport class Cart {\r\n  /** Empties it. */\r\n  clear(): void {}\r\n}\r\nexport function tax() {}\r\n",
+      "src/screen.ts": "export class Screen {\n  clear() {}\n}\nnew Screen().clear();\nnew Map().clear();\n",
+      "src/checkout.ts":
+        'import { Cart, tax as vat } from "@/cart";\nexport function pay(cart: Cart) {\n  cart.clear();\n  vat();\n}\n',
+      "src/loose.js": "export const reset = (thing) => thing.clear();\n",
+      "src/door.ts": `/// <reference path="${outside}/outside.ts" />\nimport { door } from "${outside}/outside.ts";\ndoor.clear();\n`,
+      "src/app.ts": 'import "./checkout.ts";\n',
+      "test/pay.test.ts": 'import { pay } from "../src/checkout.ts";\n',
+      "queue.js": "module.exports = function () {\n  return { drain: drain };\n  function drain() {}\n};\n",
+      "use-queue.js": 'const queue = require("./queue")();\nqueue.drain();\n',
+      "tool.py": "def tax():\n    pass\n\ndef bill():\n    return tax()  # tax\n",
+    });
+  });
+
+  it("outlines a file, and finds and reads a symbol with its comment", async () => {
+    expect(await repo.ask("outline", { path: "src/cart.ts" })).toContain(
+      "1-5 export class Cart\n 3-4 clear(): void {}\n",
+    );
+    expect(await repo.ask("find_symbol", { name: "tax" })).toMatch(
+      /by name]\nsrc\/cart.ts:6-6 function tax\ntool.py:1-2/,
+    );
+    expect(await repo.ask("find_symbol", { name: "scre" })).toContain("class Screen");
+    expect(await repo.ask("read_symbol", { name: "Cart.clear()" })).toMatch(
+      /of 6]\n {2}\/\*\* Empties it. \*\/\n {2}clear\(\): void {}$/,
+    );
+  });
+
+  it("tells a method from its namesakes by type, and keeps untyped uses apart", async () => {
+    expect((await repo.ask("references", { name: "Cart.clear" })).split("\n")).toEqual([
+      "src/cart.ts:3-4 method Cart.clear",
+      "[Uses; exact, from the type checker: 1]",
+      "src/checkout.ts",
+      "3:cart.clear();",
+      "[Possible uses on untyped values; matched by name: 2]",
+      // Had the compiler read the file outside the tree, this use would have had a type.
+      "src/door.ts",
+      "3:door.clear();",
+      "src/loose.js",
+      "1:export const reset = (thing) => thing.clear();",
+    ]);
+    expect(existsSync(join(outside, "ran"))).toBe(false);
+  });
+
+  it("follows a renamed import, and a function handed on as a property", async () => {
+    expect(await repo.ask("references", { name: "tax", path: "src" })).toMatch(
+      /exact.*\nsrc\/checkout.ts\n1:.*\n4:vat\(\);$/,
+    );
+    expect(await repo.ask("references", { name: "drain" })).toMatch(
+      /exact.*\n.*\n.*\nuse-queue.js\n2:queue.drain\(\);$/,
+    );
+  });
+
+  it("says that other languages are matched by name", async () => {
+    expect(await repo.ask("impact", { name: "tax", path: "tool.py" })).toMatch(/matched by name: 1]\ntool.py bill:5$/);
+  });
+
+  it("says who uses a symbol or file, and what depends on them", async () => {
+    expect(await repo.ask("impact", { name: "tax", path: "src/cart.ts" })).toMatch(
+      /src\/checkout.ts:1 pay:4\n\[Files that.*\nsrc\/app.ts\n\[Tests that.*\ntest\/pay.test.ts$/,
+    );
+    expect(await repo.ask("impact", { path: "src/checkout.ts" })).toMatch(/src\/app.ts\n.*\ntest\/pay.test.ts$/);
+    expect(await repo.ask("importers", { path: "src/cart.ts" })).toMatch(/exact.*\nsrc\/checkout.ts$/);
+    expect(await repo.ask("tests_for", { path: "src/cart.ts" })).toMatch(/through other files.*\ntest\/pay.test.ts$/);
+    await expect(repo.ask("impact", {})).rejects.toThrow("Give the name");
+  });
+
+  it("answers for the staged tree", async () => {
+    const patch = await repo.patch({
+      "src/checkout.ts": null,
+      "src/new.ts": 'import { tax } from "./cart";\ntax();\n',
+    });
+    const answer = await repo.ask("impact", { name: "tax", path: "src/cart.ts", patch });
+    expect(answer).toMatch(/exact.*\nsrc\/new.ts:1,2$/);
+  });
+});
+
+describe("the stored index", () => {
+  const records = (cacheDir: string) => readFileSync(join(cacheDir, "code-graph"), "utf8").split("\n").length - 1;
+
+  it("is built on threads, grows by the changed blob only, and survives a restart and a torn write", async () => {
+    const filler = `// ${"filler ".repeat(10)}\n`.repeat(60);
+    const files = Array.from({ length: 150 }, (_, at) => [`f${at}.js`, `${filler}function f${at}() {}\n`]);
+    const { job, ask, patch, tree } = await codebase(Object.fromEntries(files));
+    expect(await ask("find_symbol", { name: "f149" })).toContain("f149.js");
+    expect(await ask("find_symbol", { name: "g", patch: await patch({ "f0.js": "function g() {}" }) })).toContain(
+      "f0.js",
+    );
+    expect(records(job.cacheDir)).toBe(151);
+
+    const cacheDir = temporaryFolder();
+    cpSync(job.cacheDir, cacheDir, { recursive: true });
+    appendFileSync(join(cacheDir, "code-graph"), '\njavascript:abc\t{"symbols":[{"na');
+    const graph = await graphOf(await openTree({ ...job, cacheDir }, tree));
+    expect(graph.files.get("f7.js")?.symbols[0]?.name).toBe("f7");
+    expect(records(cacheDir)).toBe(152);
+  });
+});
