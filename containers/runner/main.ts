@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { serve } from "@hono/node-server";
 import { failureOf } from "#core/errors.ts";
 import { confinement } from "./confinement/canary.ts";
+import { OUTBOUND } from "./container/image.ts";
 import { warmHandlers } from "./handlers.ts";
 import { createRunner } from "./server.ts";
 
@@ -42,5 +43,5 @@ async function stop(): Promise<void> {
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, stop);
 // One job's stray promise must not end every tenant's jobs.
 process.on("unhandledRejection", report);
-// The launcher holds the other end, so this notices even its `kill -9`. A container has no launcher.
-if (!host) process.stdin.on("end", stop).resume();
+// The launcher holds the other end, so this notices even its `kill -9`. An instance has no launcher.
+if (!OUTBOUND) process.stdin.on("end", stop).resume();

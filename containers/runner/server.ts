@@ -6,6 +6,8 @@ import * as z from "zod";
 import { AgentikasError, failureOf } from "#core/errors.ts";
 import { Job } from "#core/runner/job.ts";
 import { confinement } from "./confinement/canary.ts";
+import { IMAGE } from "./container/image.ts";
+import { originRoutes, originsFolder } from "./container/origins.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { Repositories } from "./jobs/repositories.ts";
 import { discard, type SweepReport, sweep } from "./jobs/sweep.ts";
@@ -35,10 +37,10 @@ export function createRunner(options: { home: string; token: string }): Runner {
     .use(bearerAuth({ token: options.token }))
     .get("/health", async (c) => {
       const state = await confinement(home).then(
-        (found) => ({ confined: true, ...found }),
+        (engine) => ({ confined: true, engine }),
         (error) => ({ confined: false, problem: failureOf(error).message }),
       );
-      return c.json({ ...state, running: jobs.running.length });
+      return c.json({ ...state, running: jobs.running.length, package_hosts: IMAGE?.package_hosts });
     })
     .post("/jobs", async (c) => c.json(await jobs.submit(await bodyOf(c, Job), c.req.raw.signal)))
     .post("/cancel", async (c) => {
@@ -49,9 +51,10 @@ export function createRunner(options: { home: string; token: string }): Runner {
       const scope = await bodyOf(c, z.object({ tenant: z.string(), repo: z.string().optional() }));
       const canceled = await jobs.cancel(scope);
       repositories.close(repositories.folderOf(scope));
-      await discard(home, repositories.folderOf(scope));
+      for (const folder of [repositories.folderOf(scope), originsFolder(home, scope)]) await discard(home, folder);
       return c.json({ canceled });
     })
+    .route("/origins", originRoutes(home))
     .post("/sweep", async (c) => c.json(await sweepNow()));
 
   const stop = async (): Promise<void> => {

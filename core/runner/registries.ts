@@ -1,5 +1,11 @@
 import type { Access } from "./job.ts";
 
+/** The request headers that a registry needs. Logins and cookies from inside a sandbox are not among them. */
+export const PACKAGE_HEADERS = /^(accept.*|user-agent|range|if-.*|npm-.*|cargo-protocol)$/;
+
+/** Tells an outbound handler's refusal of a host from that host's own 403. */
+export const REFUSED_HEADER = "agentikas-refused";
+
 export const portOf = (url: URL): number => Number(url.port) || (url.protocol === "http:" ? 80 : 443);
 
 /** What allow lists are keyed by. */

@@ -17,7 +17,16 @@ beforeAll(async () => {
   mkdirSync(join(home, "package"));
   writeFileSync(join(home, "package/package.json"), JSON.stringify({ name: "ms", version: "1.0.0" }));
   await run("tar", ["czf", "ms.tgz", "package"], { cwd: home });
-  const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key", "-out", "cert"];
+  const subject = [
+    "-subj",
+    "/CN=test",
+    "-addext",
+    "subjectAltName=IP:127.0.0.1,DNS:localhost",
+    "-keyout",
+    "key",
+    "-out",
+    "cert",
+  ];
   await run("openssl", ["req", "-x509", "-newkey", "ed25519", "-nodes", ...subject], { cwd: home });
   const tls = { key: readFileSync(join(home, "key")), cert: readFileSync(join(home, "cert")) };
 
@@ -59,10 +68,10 @@ it("installs from the host's registry and its download host, without the host's 
 });
 
 it("reaches nothing without `network`, or past the proxy", async () => {
-  const before = registry.requests.length;
-  expect((await install(`curl -sS ${registry.url}/ms`, {}, false)).exitCode).toBe(7);
-  expect((await install(`curl -sS --noproxy '*' ${registry.url}/ms`)).exitCode).toBe(7);
-  expect(registry.requests).toHaveLength(before);
+  const access = { allowed_hosts: [`127.0.0.1:${stranger.port}`] };
+  expect((await install(`curl -sS ${stranger.url}`, access, false)).exitCode).toBe(7);
+  expect((await install(`curl -sS --noproxy '*' ${stranger.url}`, access)).exitCode).toBe(7);
+  expect(stranger.requests).toEqual([]);
 });
 
 it("refuses a host that only the repository names, and says how to allow it", async () => {
@@ -83,7 +92,7 @@ it("refuses a host that only the repository names, and says how to allow it", as
 it("adds a tenant's token outside the sandbox, to reads under its registry only", async () => {
   const registries = [{ url: `${secured.url}/npm`, token: "read-token" }];
   const asks = ["/npm/pkg", "/api/user", "/npm/large", "/npm/pkg -X PUT"];
-  const script = `${asks.map((ask) => `curl -sS -w ' %{http_code}\\n' ${secured.url}${ask}`).join("; ")}; env; ls /run/*`;
+  const script = `${asks.map((ask) => `curl -sS -w ' %{http_code}\\n' ${secured.url}${ask}`).join("; ")}; env; ls /.agentikas`;
   const { output } = await install(script, { registries });
   expect(output.split("\n").slice(0, 4)).toEqual(["private 200", "private 401", "stored 200", " 405"]);
   expect(output).not.toMatch(/read-token|\.key/);

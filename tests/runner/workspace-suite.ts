@@ -28,8 +28,8 @@ const LIST = "find . -path ./.git -prune -o -print | LC_ALL=C sort | xargs";
 export function workspaceSuite(overlays: boolean): void {
   it("uses the kind of workspace under test", async ({ skip }) => {
     const found = await confinement(temporaryFolder());
-    skip(overlays && !found.overlays && !process.env.CI, "this machine's bubblewrap has no overlays");
-    expect(found).toEqual({ overlays });
+    skip(overlays && found !== "overlays" && !process.env.CI, "this machine's bubblewrap has no overlays");
+    expect(found).toBe(overlays ? "overlays" : "copies");
   });
 
   it("shows a patched tree over its layers, as a clean git checkout of that tree alone", async () => {

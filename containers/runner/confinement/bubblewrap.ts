@@ -14,7 +14,6 @@ export interface Mount {
 
 export interface Launch {
   mounts: Mount[];
-  cwd: string;
   env: Record<string, string>;
   argv: string[];
 }
@@ -33,13 +32,13 @@ export const CAPS = [
 // Standard input closes when the runner dies, however it dies, and the whole group then goes with it.
 // Output passes through `cat` because Node gives a child sockets, on which a script's `> /dev/stderr` fails.
 const KEEPER = `{ read -r; kill -KILL 0; } <&0 >&- 2>&- 3>&- &
-"$@" </dev/null 2>&1 | cat; status=$?; kill $!; wait; exit $status`;
-const KEPT = ["bash", "--norc", "-o", "pipefail", "-c", KEEPER, "bash"];
+"$@" </dev/null 2>&1 | cat; status=$?; kill $!; wait 2>&-; exit $status`;
+export const KEPT = ["bash", "--norc", "-o", "pipefail", "-c", KEEPER, "bash"];
 
 /** The uid of confined code, as it sees it. */
 export const INNER_ID = 1000;
 
-export function bubblewrapCommand({ mounts, cwd, env, argv }: Launch): string[] {
+export function bubblewrapCommand({ mounts, env, argv }: Launch): string[] {
   const bwrap = findProgram("bwrap") ?? "bwrap";
   const staged: string[] = [];
   // The confined user cannot walk through root's folders, so an outer mount namespace puts such paths within reach.
@@ -72,7 +71,7 @@ export function bubblewrapCommand({ mounts, cwd, env, argv }: Launch): string[] 
         ? ["--symlink", readlinkSync(path), path]
         : ["--ro-bind", reach(path), path],
     ),
-    ...["--remount-ro", "/", "--chdir", cwd],
+    ...["--remount-ro", "/", "--chdir", "/"],
     ...Object.entries({ ...toolchains().env, ...env }).flatMap(([name, value]) => ["--setenv", name, value]),
     ...["--", ...CAPS, ...argv],
   ];

@@ -3,20 +3,16 @@ import { existsSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { AgentikasError } from "#core/errors.ts";
+import { IS_OWN_INSTANCE } from "../container/image.ts";
 import { makeScratch } from "../jobs/store.ts";
 import { makeFolder } from "../workspace/files.ts";
 import type { Mount } from "./bubblewrap.ts";
-import { confine } from "./confine.ts";
+import { confine, type Engine } from "./confine.ts";
 
-export interface Confinement {
-  /** Without them, each workspace is a copy. */
-  overlays: boolean;
-}
+let verdict: Promise<Engine> | undefined;
 
-let verdict: Promise<Confinement> | undefined;
-
-/** Proves once that confinement holds on this machine. Throws `no-confinement` if it does not. */
-export function confinement(home: string): Promise<Confinement> {
+/** Proves once that confinement holds on this machine, and gives the best engine for which it does. Throws `no-confinement` if it does not. */
+export function confinement(home: string): Promise<Engine> {
   verdict ??= probe(home).catch((error: Error) => {
     verdict = undefined;
     throw new AgentikasError(
@@ -27,21 +23,24 @@ export function confinement(home: string): Promise<Confinement> {
   return verdict;
 }
 
-async function probe(home: string): Promise<Confinement> {
-  if (process.env.RUNNER_OVERLAYS !== "off") {
+async function probe(home: string): Promise<Engine> {
+  // Bubblewrap before 0.11 has no overlays, and they cannot lie on every file system.
+  const engines: Engine[] = process.env.RUNNER_OVERLAYS === "off" ? ["copies"] : ["overlays", "copies"];
+  if (IS_OWN_INSTANCE) engines.push("instance");
+  let problem: unknown;
+  for (const engine of engines) {
     try {
-      await canary(home, true);
-      return { overlays: true };
-    } catch {
-      // Bubblewrap before 0.11 has none, and they cannot lie on every file system.
+      await canary(home, engine);
+      return engine;
+    } catch (error) {
+      problem = error;
     }
   }
-  await canary(home, false);
-  return { overlays: false };
+  throw problem;
 }
 
 /** Sets out a file and a loopback server, and has a confined command report on each. */
-async function canary(home: string, overlays: boolean): Promise<void> {
+async function canary(home: string, engine: Engine): Promise<void> {
   await using scratch = makeScratch(home);
   const folder = (name: string): string => makeFolder(join(scratch.path, name));
   const [outside, shown] = [folder("outside"), folder("shown")];
@@ -50,18 +49,20 @@ async function canary(home: string, overlays: boolean): Promise<void> {
   await using server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(server, "listening");
   const work: Mount = { at: "/work", source: folder("place/top"), writable: true };
-  if (overlays) work.below = { folders: [shown], workDir: folder("place/overlay") };
-  const script = `
-    test -e "$OUTSIDE/canary" && echo "it read a file of the host"
+  if (engine === "overlays") work.below = { folders: [shown], workDir: folder("place/overlay") };
+  const namespaces = `
     touch /shown/canary 2>/dev/null && echo "it wrote to a read-only folder"
     bash -c ': </dev/tcp/127.0.0.1/$PORT' 2>&1 | grep -q refused || echo "it was not kept from a server on the host"
-    test "$$" -lt 10 || echo "it shares the host's processes"
+    test "$$" -lt 10 || echo "it shares the host's processes"`;
+  const script = `${engine === "instance" ? "" : namespaces}
+    test -e "$OUTSIDE/canary" && echo "it read a file of the host"
     test -z "$RUNNER_TOKEN" || echo "it read the runner's environment"
+    test "$(id -u)" = 0 && echo "it ran as root"
     mkdir /work/folder && rmdir /work/folder && touch /work/ran`;
   const env = { OUTSIDE: outside, PORT: String((server.address() as AddressInfo).port) };
   const { exitCode, output } = await confine(
     { script, cwd: "/work", env, deadlineMs: 30_000 },
-    { mounts: [work, { at: "/shown", source: shown }], home, scratch: scratch.path },
+    { engine, mounts: [work, { at: "/shown", source: shown }], home, scratch: scratch.path },
   );
   if (exitCode !== 0 || output !== "" || !existsSync(join(place, "top/ran"))) {
     throw new Error(output || "the canary did not finish");

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, type CommandResult, HOME_DIR } from "../context.ts";
 import { bubblewrapCommand, INNER_ID, type Mount } from "./bubblewrap.ts";
+import { runInInstance } from "./instance.ts";
 import { supervise } from "./supervise.ts";
 
 const ENVIRONMENT = { HOME: HOME_DIR, USER: "agent", LOGNAME: "agent", LANG: "C.UTF-8", TMPDIR: "/tmp", CI: "true" };
@@ -17,6 +18,7 @@ const IDENTITY = {
 export type ConfinedCommand = Command & { cwd: string };
 
 export interface Place {
+  engine: Engine;
   mounts: Mount[];
   /** The runner's home, and a folder in it that lasts as long as the command. */
   home: string;
@@ -25,16 +27,23 @@ export interface Place {
   wrapper?: string[];
 }
 
+/** `instance` has no bubblewrap, and `copies` no overlays. */
+export type Engine = "overlays" | "copies" | "instance";
+
 /** Runs a command that sees `mounts`, the toolchains and nothing else. */
-export function confine(command: ConfinedCommand, { mounts, scratch, wrapper = [] }: Place): Promise<CommandResult> {
+export function confine(command: ConfinedCommand, place: Place): Promise<CommandResult> {
+  const { engine, mounts, scratch, wrapper = [] } = place;
+  const argv = [...wrapper, "sh", "-c", 'cd "$1" && exec sh -c "$2"', "sh", command.cwd, command.script];
+  const env = { ...ENVIRONMENT, ...command.env };
+  if (engine === "instance") return runInInstance({ mounts, env, argv }, command);
+  return supervise(bubblewrapCommand({ mounts: [...mounts, ...identityIn(scratch)], env, argv }), command);
+}
+
+function identityIn(scratch: string): Mount[] {
   const etc = join(scratch, "etc");
   if (!existsSync(etc)) {
     mkdirSync(etc);
     for (const [name, content] of Object.entries(IDENTITY)) writeFileSync(join(etc, name), content);
   }
-  const identity = Object.keys(IDENTITY).map((name) => ({ at: `/etc/${name}`, source: join(etc, name) }));
-  const script = 'cd "$1" && exec sh -c "$2"';
-  const argv = [...wrapper, "sh", "-c", script, "sh", command.cwd, command.script];
-  const env = { ...ENVIRONMENT, ...command.env };
-  return supervise(bubblewrapCommand({ mounts: [...mounts, ...identity], cwd: "/", env, argv }), command);
+  return Object.keys(IDENTITY).map((name) => ({ at: `/etc/${name}`, source: join(etc, name) }));
 }

@@ -54,7 +54,7 @@ export async function confinementReport(): Promise<ConfinementReport> {
   if (process.platform !== "linux" || !isInstalled()) return { ok: false, detail: missing().message };
   const home = mkdtempSync(join(tmpdir(), "agentikas-canary-"));
   try {
-    const { overlays } = await confinement(home);
+    const overlays = (await confinement(home)) === "overlays";
     const workspaces = overlays ? "overlays" : "copies, which is slower; bubblewrap 0.11 or later has overlays";
     return { ok: true, detail: `bubblewrap passed the canary, and workspaces are ${workspaces}` };
   } catch (error) {

@@ -3,11 +3,12 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Access, Scope } from "#core/runner/job.ts";
 import type { InputOf, Operation, OutputOf } from "#core/runner/operations.ts";
+import { confinement } from "../confinement/canary.ts";
 import type { JobContext, Layer, Workspace } from "../context.ts";
 import { GitMirror } from "../git/mirror.ts";
 import type { Repository } from "../git/repository.ts";
 import { type ConfinedWorkspace, openWorkspace } from "../workspace/workspace.ts";
-import { digest } from "./store.ts";
+import { digest, type Store } from "./store.ts";
 
 /** The runner's own handlers see more of the mirror than `JobContext` shows. */
 export interface RunnerJob extends JobContext {
@@ -22,12 +23,14 @@ export function createJob(repository: Repository, scope: Scope, access: Access, 
   const cacheDir = join(store.dir, "cache");
   mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
 
-  const open = (through: GitMirror, tree: string, layers: Layer[] = []): Promise<ConfinedWorkspace> => {
-    const folders = [...new Set(layers.map(({ key }) => key))].map((key) => {
-      const folder = store.find("layers", digest(key));
-      if (!folder) throw new Error(`The layer ${key} has left the cache.`);
-      return folder;
-    });
+  // An overlay's layer holds marks of deletion that mean nothing to a copy, so each engine has its own.
+  const ensureLayer = async (key: string, until: AbortSignal, make: Parameters<Store["ensure"]>[3]): Promise<string> =>
+    store.ensure("layers", digest(await confinement(store.home), key), until, make);
+
+  const open = async (through: GitMirror, tree: string, layers: Layer[] = []): Promise<ConfinedWorkspace> => {
+    const gone = (key: string) => () => Promise.reject(new Error(`The layer ${key} has left the cache.`));
+    const keys = [...new Set(layers.map(({ key }) => key))];
+    const folders = await Promise.all(keys.map((key) => ensureLayer(key, through.signal, gone(key))));
     return openWorkspace(through, access, tree, folders);
   };
 
@@ -49,7 +52,7 @@ export function createJob(repository: Repository, scope: Scope, access: Access, 
     workspace: async (tree, layers): Promise<Workspace> => open(mirror, tree, layers),
 
     async layer(key, from, build): Promise<Layer> {
-      await store.ensure("layers", digest(key), signal, async (draft, shared) => {
+      await ensureLayer(key, signal, async (draft, shared) => {
         await using workspace = await open(new GitMirror(repository, access, shared), from.tree, from.layers);
         await build(workspace);
         await workspace.seal(draft);

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "#core/hash.ts";
+import { OUTBOUND } from "../container/image.ts";
+import { keepEntry, restoreEntry } from "../container/remote-cache.ts";
 import { removeAll } from "../workspace/files.ts";
 import { SharedWork } from "./shared.ts";
 
@@ -51,7 +53,12 @@ export class Store {
     return this.#making.join(path, signal, async (shared) => {
       await using scratch = makeScratch(this.home);
       const draft = join(scratch.path, "draft");
-      await make(draft, shared);
+      // What git gives again quickly is not worth carrying from one instance to the next.
+      const remote = OUTBOUND && (shelf === "layers" || shelf === "values") && `${shelf}/${name}`;
+      if (!remote || !(await restoreEntry(remote, draft, shared))) {
+        await make(draft, shared);
+        if (remote) await keepEntry(remote, draft, shared);
+      }
       shared.throwIfAborted();
       moveIntoPlace(draft, path);
       this.find(shelf, name);
@@ -61,7 +68,7 @@ export class Store {
 }
 
 /** Another process on the same home may have got there first, with the same thing. */
-export function moveIntoPlace(draft: string, path: string): void {
+function moveIntoPlace(draft: string, path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     renameSync(draft, path);

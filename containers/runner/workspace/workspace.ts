@@ -7,7 +7,7 @@ import { AgentikasError } from "#core/errors.ts";
 import type { Access } from "#core/runner/job.ts";
 import type { Mount } from "../confinement/bubblewrap.ts";
 import { confinement } from "../confinement/canary.ts";
-import { confine } from "../confinement/confine.ts";
+import { confine, type Engine } from "../confinement/confine.ts";
 import { type Command, type CommandResult, HOME_DIR, WORK_DIR, type Workspace } from "../context.ts";
 import type { GitMirror } from "../git/mirror.ts";
 import { allFolders, MODE } from "../git/paths.ts";
@@ -33,11 +33,12 @@ export async function openWorkspace(
   tree: string,
   layers: string[],
 ): Promise<ConfinedWorkspace> {
-  const { overlays } = await confinement(mirror.repository.store.home);
+  const engine = await confinement(mirror.repository.store.home);
+  const overlays = engine === "overlays";
   const files = overlays
     ? await stackOf(mirror, tree)
     : await Promise.all([checkoutOf(mirror, tree), historyOf(mirror, tree)]);
-  const workspace = new ConfinedWorkspace({ mirror, access, tree, layers, files, overlays });
+  const workspace = new ConfinedWorkspace({ mirror, access, tree, layers, files, engine });
   try {
     if (!overlays) await workspace.fill();
     return workspace;
@@ -54,7 +55,7 @@ interface Plan {
   layers: string[];
   /** The folders that make up the tree. The last one has its index. */
   files: string[];
-  overlays: boolean;
+  engine: Engine;
 }
 
 export class ConfinedWorkspace implements Workspace {
@@ -140,17 +141,17 @@ export class ConfinedWorkspace implements Workspace {
   }
 
   async #run(command: Command): Promise<CommandResult> {
-    const { mirror, access, overlays } = this.#plan;
+    const { mirror, access, engine } = this.#plan;
     const signal = AbortSignal.any([mirror.signal, this.#disposed.signal, command.signal ?? []].flat());
     signal.throwIfAborted();
     const mounts = (["work", "home"] as const).map((area): Mount => {
-      const folders = overlays ? this.#below(area) : [];
+      const folders = engine === "overlays" ? this.#below(area) : [];
       const below = folders.length > 0 ? { folders, workDir: `${this.#top(area)}.overlay` } : undefined;
       return { at: AREAS[area], source: this.#top(area), writable: true, below };
     });
     mounts.push({ at: "/tmp", source: this.#top("tmp"), writable: true });
     const confined = { ...command, signal, cwd: posix.resolve(WORK_DIR, command.cwd ?? ".") };
-    const place = { mounts, home: mirror.repository.store.home, scratch: this.#scratch };
+    const place = { engine, mounts, home: mirror.repository.store.home, scratch: this.#scratch };
     if (!command.network) return confine(confined, place);
     const { confineInstall } = await import("../confinement/network/install.ts");
     return confineInstall(confined, place, access);

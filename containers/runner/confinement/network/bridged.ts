@@ -9,7 +9,8 @@ import { type ConfinedCommand, confine, type Place } from "../confine.ts";
 import { PackageProxy, type Policy } from "./proxy.ts";
 import { packageSettings } from "./settings.ts";
 
-const INSIDE = "/run/agentikas";
+const INSIDE = "/.agentikas";
+const BRIDGE_NODE = "/.agentikas-node";
 const PORT = "31280";
 
 // Every spelling in which a package manager looks for its proxy and its certificates.
@@ -44,8 +45,8 @@ export async function confineBridged(
   const homeFolder = place.mounts.find(({ at }) => at === HOME_DIR)?.source;
   if (homeFolder && settings.cargoConfig) placeFile(homeFolder, ".cargo/config.toml", settings.cargoConfig);
 
-  const mounts = [...place.mounts, { at: INSIDE, source: shown }, { at: "/run/node", source: process.execPath }];
-  const wrapper = ["/run/node", "--no-warnings", `${INSIDE}/bridge.mjs`, `${INSIDE}/proxy`, PORT];
+  const mounts = [...place.mounts, { at: INSIDE, source: shown }, { at: BRIDGE_NODE, source: process.execPath }];
+  const wrapper = [BRIDGE_NODE, "--no-warnings", `${INSIDE}/bridge.mjs`, `${INSIDE}/proxy`, PORT];
   const env = {
     ...settings.env,
     ...Object.fromEntries(PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PORT}`])),

@@ -3,6 +3,7 @@ import { endpointOf } from "#core/runner/registries.ts";
 import { HOME_DIR } from "../../context.ts";
 import { makeScratch } from "../../jobs/store.ts";
 import { makeFolder } from "../../workspace/files.ts";
+import { confinement } from "../canary.ts";
 import { findProgram } from "../toolchains.ts";
 import { confineBridged } from "./bridged.ts";
 import type { Route } from "./proxy.ts";
@@ -42,7 +43,7 @@ async function configuredHosts(): Promise<string[]> {
 
 const seen = new Set<string>();
 const watchers = new Set<() => void>();
-const probes = new Map<string, { done: Promise<void>; retryAt: number }>();
+const probes = new Map<string, { done: Promise<void>; retryAt: number; failure?: string }>();
 
 /** Whether this machine's own package managers use `endpoint`. Nothing in a repository has a say in it. */
 export async function isPackageHost(endpoint: string, home: string): Promise<boolean> {
@@ -54,18 +55,17 @@ export async function isPackageHost(endpoint: string, home: string): Promise<boo
   return seen.has(endpoint);
 }
 
-/** `complete` is false when a package manager could not finish, so that the list is not worth keeping. */
-export async function allPackageHosts(home: string): Promise<{ endpoints: string[]; complete: boolean }> {
+export async function allPackageHosts(home: string): Promise<{ endpoints: string[]; failures: string[] }> {
   await probeAll(home);
-  const complete = [...probes.values()].every(({ retryAt }) => retryAt === Number.POSITIVE_INFINITY);
-  return { endpoints: [...new Set([...(await configuredHosts()), ...seen])], complete };
+  const failures = [...probes.values()].flatMap(({ failure }) => failure ?? []);
+  return { endpoints: [...new Set([...(await configuredHosts()), ...seen])], failures };
 }
 
 function probeAll(home: string): Promise<unknown> {
   for (const script of PROBES) {
     if ((probes.get(script)?.retryAt ?? 0) > Date.now() || !findProgram(script.split(" ")[0] ?? "")) continue;
-    const done = probe(script, home).catch(() => {
-      probes.set(script, { done: Promise.resolve(), retryAt: Date.now() + RETRY_AFTER_MS });
+    const done = probe(script, home).catch((error: Error) => {
+      probes.set(script, { done: Promise.resolve(), retryAt: Date.now() + RETRY_AFTER_MS, failure: error.message });
     });
     probes.set(script, { done, retryAt: Number.POSITIVE_INFINITY });
   }
@@ -83,6 +83,7 @@ async function probe(script: string, home: string): Promise<void> {
     return { mayBePrivate: true };
   };
   const command = { script, cwd: "/tmp", env: PROBE_ENVIRONMENT, deadlineMs: PROBE_DEADLINE_MS };
-  const { exitCode, output } = await confineBridged(command, { mounts, scratch: scratch.path, home }, { route });
+  const place = { engine: await confinement(home), mounts, scratch: scratch.path, home };
+  const { exitCode, output } = await confineBridged(command, place, { route });
   if (exitCode !== 0) throw new Error(output);
 }

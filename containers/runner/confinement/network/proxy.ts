@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createSecureContext, type SecureContext, connect as secureConnect, TLSSocket } from "node:tls";
 import { failureOf } from "#core/errors.ts";
+import { PACKAGE_HEADERS, REFUSED_HEADER } from "#core/runner/registries.ts";
 import type { Authority } from "./authority.ts";
 import { packageSettings } from "./settings.ts";
 import { connectTo, nameOf } from "./upstream.ts";
@@ -13,6 +14,8 @@ export interface Route {
   mayBePrivate: boolean;
   /** The proxy then makes each request itself: reads only, with the token added and redirects followed. */
   through?: Authority;
+  /** Another service then makes the request in its turn, and may still refuse it. */
+  relay?: (url: URL) => URL;
 }
 
 export interface Policy {
@@ -22,7 +25,6 @@ export interface Policy {
 }
 
 const MAX_REDIRECTS = 5;
-const PASSED_ON = /^(accept.*|user-agent|range|if-.*|npm-.*|cargo-protocol|git-protocol)$/;
 const KEPT_BACK = /^(connection|keep-alive|transfer-encoding|set-cookie)$/;
 
 const headersWhere = (message: IncomingMessage, keep: (name: string) => boolean): IncomingMessage["headers"] =>
@@ -87,12 +89,13 @@ export class PackageProxy implements AsyncDisposable {
     const route = opened?.origin === first.origin ? opened.route : await this.#policy.route(first);
     if (!route) return void response.writeHead(403, this.#refuse(first)).end();
     if (incoming.method !== "GET" && incoming.method !== "HEAD") return void response.writeHead(405).end();
-    let url = first;
+    const start = route.relay?.(first) ?? first;
+    let url = start;
     for (let hop = 0; ; hop++) {
       const authorization = this.#policy.authorization?.(url);
-      const headers = { ...headersWhere(incoming, (name) => PASSED_ON.test(name)), host: url.host };
+      const headers = { ...headersWhere(incoming, (name) => PACKAGE_HEADERS.test(name)), host: url.host };
       const outgoing = request({
-        agent: this.#agentFor(url, route.mayBePrivate && url.hostname === first.hostname),
+        agent: this.#agentFor(url, route.mayBePrivate && url.hostname === start.hostname),
         method: incoming.method,
         path: url.pathname + url.search,
         headers: { ...headers, ...(authorization && { authorization }) },
@@ -100,6 +103,7 @@ export class PackageProxy implements AsyncDisposable {
       const [answer] = (await once(outgoing.end(), "response")) as [IncomingMessage];
       outgoing.on("error", () => answer.destroy());
       const { statusCode = 502, headers: received } = answer;
+      if (route.relay && received[REFUSED_HEADER]) this.#refuse(first);
       if (!route.through || !received.location || statusCode < 300 || statusCode > 308 || hop === MAX_REDIRECTS) {
         response.writeHead(
           statusCode,
