@@ -94,6 +94,8 @@ export interface Suite extends Step {
 export interface SuiteRequest {
   /** Only these files. */
   only?: string[];
+  /** Files that need not run. */
+  except: string[];
   /** Files that hang on the base: how many of their tests finish first, and which never do. */
   hangs: { file: string; finished: number; stuck: string[] }[];
 }

@@ -30,6 +30,7 @@ export async function openEnvironment(
   async function runSuite(suite: Placed<Suite>, tree: string, selection: Selection): Promise<SuiteResult> {
     const only = selection.files?.filter((file) => isInside(suite.dir, file) && suite.owns(file));
     if (only?.length === 0) return { log: "" };
+    const { except = [] } = selection;
     const known = only ? undefined : await onBase?.();
     const purpose = { ...suite, deadlineMs: selection.deadlineMs ?? deadlines.test * 1000, signal: selection.signal };
     const complaints = ({ tests = [], broken = [], opaque = [], log }: SuiteResult) =>
@@ -44,9 +45,11 @@ export async function openEnvironment(
         const unchanged = (file: string) =>
           session.source.has(file) && session.source.blob(file) === repository.base.blob(file);
         const stalled =
-          known?.broken.filter(({ file }) => isInside(suite.dir, file) && suite.owns(file) && unchanged(file)) ?? [];
+          known?.broken.filter(
+            ({ file }) => isInside(suite.dir, file) && suite.owns(file) && unchanged(file) && !except.includes(file),
+          ) ?? [];
         const hangs = known ? hangsOf(known, stalled) : [];
-        const result = await suite.run(session, { only, hangs });
+        const result = await suite.run(session, { only, except, hangs });
         // A file that does not load after a failed build is best explained by that build.
         const broken = result.broken?.map((entry) => ({
           ...entry,
@@ -64,7 +67,7 @@ export async function openEnvironment(
     const key = `${tree} ${repository.suites.indexOf(suite)}`;
     let run = fullRuns.get(key);
     if (!run || (forTests && run.reported)) {
-      run = { result: runSuite(suite, tree, { ...selection, files: undefined }), reported: false };
+      run = { result: runSuite(suite, tree, { ...selection, files: undefined, except: undefined }), reported: false };
       fullRuns.set(key, run);
       selection.signal?.addEventListener("abort", () => fullRuns.delete(key), { once: true });
     }
@@ -101,7 +104,9 @@ export async function openEnvironment(
       const results = await pLimit(width).map(chosen(repository.suites, selection), (suite) =>
         suite.gated && !selection.files ? fullRun(suite, tree, selection, true) : runSuite(suite, tree, selection),
       );
-      return testRunOf(results, Date.now() - startedAt);
+      const run = testRunOf(results, Date.now() - startedAt);
+      const wanted = ({ file }: { file: string }) => !selection.except?.includes(file);
+      return { ...run, tests: run.tests.filter(wanted), broken: run.broken.filter(wanted) };
     },
 
     async check(tree, selection = {}) {

@@ -6,7 +6,7 @@ import type { Installed, InstallSite, Root } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import type { Repository } from "./repository.ts";
 import { servicePreparation } from "./services.ts";
-import { changedPaths, digest, openSource, type Source } from "./source.ts";
+import { changedPaths, digest, isAside, openSource, type Source } from "./source.ts";
 import { shorten } from "./text.ts";
 
 export interface Installation {
@@ -75,9 +75,10 @@ export async function install(job: JobContext, repository: Repository, tree: str
     for (const [path, content] of updated.files ?? []) files.set(path, content);
   }
   // What is published must be what was installed, and that never comes from a lockfile that a patch wrote.
-  for (const path of changed.filter((path) => isLockfile(path) && base.has(path) && !files.has(path))) {
-    const managed = roots.some(({ dir }) => path.replace(/\/?[^/]*$/, "") === (dir === "." ? "" : dir));
-    if (managed) files.set(path, (await job.mirror.read(base.tree, path)) as Buffer);
+  for (const path of changed.filter(
+    (path) => isLockfile(path) && !isAside(path) && base.has(path) && !files.has(path),
+  )) {
+    files.set(path, (await job.mirror.read(base.tree, path)) as Buffer);
   }
   return {
     tree: files.size > 0 ? await job.mirror.withFiles(tree, files) : tree,

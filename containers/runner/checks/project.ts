@@ -39,6 +39,8 @@ export interface Selection {
   packages?: string[];
   /** Only these test files, as nearly as their runner allows. */
   files?: string[];
+  /** All but these test files. */
+  except?: string[];
   deadlineMs?: number;
   signal?: AbortSignal;
 }

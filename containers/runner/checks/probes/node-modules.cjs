@@ -1,14 +1,15 @@
 // After a fetch, whichever package manager did it: `survey` notes the packages that have install scripts and where
-// each program comes from; `build` runs the scripts that are still due; `compile` does the same for native add-ons.
+// each program comes from; `resurvey` also fails if that has changed; `build` runs the scripts that are still due;
+// `compile` does the same for native add-ons.
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
 const [verb, stateFile = ""] = process.argv.slice(2);
-/** @type {{due: Record<string, boolean>, built: string[], bins: Record<string, string>, native: string[], swapped: string[]}} */
+/** @type {{due: Record<string, boolean>, built: string[], bins: Record<string, string>, native: string[]}} */
 const state = fs.existsSync(stateFile)
   ? JSON.parse(fs.readFileSync(stateFile, "utf8"))
-  : { due: {}, built: [], bins: {}, native: [], swapped: [] };
+  : { due: {}, built: [], bins: {}, native: [] };
 
 const STAGES = ["preinstall", "install", "postinstall"];
 /** Git hooks and browsers are of no use here, and banners of none anywhere. */
@@ -36,7 +37,7 @@ function* packagesIn(dir) {
 }
 
 function survey() {
-  [state.due, state.native, state.swapped] = [{}, [], []];
+  [state.due, state.native] = [{}, []];
   for (const dir of packagesIn(path.resolve("node_modules"))) {
     const { name = "", scripts = {} } = manifestOf(dir);
     const native = fs.existsSync(`${dir}/binding.gyp`);
@@ -49,9 +50,15 @@ function survey() {
     const target = fs.lstatSync(bin).isSymbolicLink() ? fs.readlinkSync(bin) : fs.readFileSync(bin, "utf8");
     const owner = /\.\.\/(?:\.pnpm\/[^/]+\/node_modules\/)?((?:@[^/]+\/)?[^/]+)\//.exec(target)?.[1] ?? "";
     const earlier = state.bins[name];
-    if (earlier === undefined ? SYSTEM_PROGRAMS.test(name) : earlier !== owner) state.swapped.push(name);
+    if (verb === "resurvey" && (earlier === undefined ? SYSTEM_PROGRAMS.test(name) : earlier !== owner)) {
+      console.log(
+        `${owner} would replace the program \`${name}\`, which the checks rely on. Take it out of the patch.`,
+      );
+      process.exitCode = 1;
+    }
     state.bins[name] = owner;
   }
+  if (Object.values(state.due).includes(false)) console.log("Install scripts are due.");
   if (fs.existsSync("patches") && state.bins["patch-package"]) spawnSync("node_modules/.bin/patch-package");
 }
 
@@ -72,6 +79,6 @@ function build(native) {
   }
 }
 
-if (verb === "survey") survey();
+if (verb?.endsWith("survey")) survey();
 else build(verb === "compile");
 fs.writeFileSync(stateFile, JSON.stringify(state));

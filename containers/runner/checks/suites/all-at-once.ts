@@ -58,7 +58,7 @@ export async function runAllAtOnce(session: Session, request: SuiteRequest, plan
     return retry ? settled : undefined;
   }
 
-  const skip = request.hangs.map(({ file }) => file);
+  const skip = [...request.except, ...request.hangs.map(({ file }) => file)];
   for (let rounds = 1; !request.only?.every((file) => skip.includes(file)); rounds++) {
     const settled = await round({ only: request.only, skip });
     if (!settled) break;

@@ -12,7 +12,9 @@ interface Plan extends Supervision {
 /** For runners that start quickly: each file gets a process, so nothing that one does can touch another's results. */
 export async function runFileByFile(session: Session, request: SuiteRequest, plan: Plan): Promise<SuiteResult> {
   const enough = new Map(request.hangs.map(({ file, finished }) => [file, finished]));
-  const files = plan.files.filter((file) => (request.only?.includes(file) ?? true) && enough.get(file) !== 0);
+  const files = plan.files.filter(
+    (file) => (request.only?.includes(file) ?? !request.except.includes(file)) && enough.get(file) !== 0,
+  );
   if (files.length === 0) return { log: "" };
   const { outcomes, result } = await session.supervise(
     files.map((file) => ({ script: plan.script(relativeTo(plan.dir, file)), enough: enough.get(file) })),

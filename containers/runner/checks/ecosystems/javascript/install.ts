@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { AgentikasError } from "#core/errors.ts";
 import { matcher } from "#core/policy/paths.ts";
-import { HOME_DIR, type Layer, WORK_DIR, type Workspace } from "../../../context.ts";
+import { HOME_DIR, type Workspace } from "../../../context.ts";
 import type { Installed, InstallSite, Root } from "../../ecosystem.ts";
+import { updateLayer, withBaseLockfiles } from "../../lockfiles.ts";
 import { PROBES_DIR, placeProbes } from "../../probes.ts";
 import { digest, isInside, json, relativeTo, type Source, strings, type Table, table } from "../../source.ts";
 import { quote } from "../../text.ts";
@@ -21,14 +21,6 @@ export interface Manager {
   fetch: string;
 }
 
-/** Its lockfiles name yarn's own alias of the registry, which is swapped for the machine's registry while it installs. */
-const YARN_CLASSIC = [
-  "{ alias=$(cd / && env -u npm_config_registry yarn --silent config get registry); own=$(npm config get registry)",
-  `own=\${own%/}; touch yarn.lock; grep -qF "$own/" yarn.lock && ! grep -qF "$alias/" yarn.lock && alias=$own`,
-  'sed -i "s#$alias/#$own/#" yarn.lock',
-  'YARN_REGISTRY=$own yarn install --ignore-scripts --ignore-engines --non-interactive && sed -i "s#$own/#$alias/#" yarn.lock; }',
-].join("; ");
-
 export async function managerOf(source: Source, dir: string, manifest: Table): Promise<Manager> {
   const has = (name: string) => source.has(posix.join(dir, name));
   const head = async (name: string) => (await source.text(posix.join(dir, name))).slice(0, 400);
@@ -43,13 +35,13 @@ export async function managerOf(source: Source, dir: string, manifest: Table): P
   if (named === "yarn" || (!named && has("yarn.lock") && !has("package-lock.json"))) {
     const classic = version ? version.startsWith("1.") : !(await head("yarn.lock")).includes("__metadata");
     const modern =
-      'YARN_NODE_LINKER=node-modules YARN_ENABLE_IMMUTABLE_INSTALLS=0 YARN_ENABLE_TELEMETRY=0 YARN_HTTPS_PROXY="$HTTPS_PROXY" ' +
+      "YARN_NODE_LINKER=node-modules YARN_ENABLE_IMMUTABLE_INSTALLS=0 YARN_ENABLE_TELEMETRY=0 " +
       "yarn install --mode=skip-build";
     return {
       name: "yarn",
       provider: classic ? `yarn@${version ?? 1}` : `@yarnpkg/cli-dist@${version ?? 4}`,
       lockfile: "yarn.lock",
-      fetch: classic ? YARN_CLASSIC : modern,
+      fetch: classic ? "yarn install --ignore-scripts --ignore-engines --non-interactive" : modern,
     };
   }
   const install = "npm install --ignore-scripts --no-audit --no-fund --include=dev";
@@ -108,83 +100,69 @@ export function installer(
 ): Pick<Root, "install" | "update"> {
   const lockfile = posix.join(dir, manager.lockfile);
   const stateFile = `${PROBES_DIR}/modules-${digest(dir)}.json`;
-  const modules = (verb: string) => `node ${PROBES_DIR}/node-modules.cjs ${verb} ${stateFile}`;
+  const inRoot = (script: string) => `cd ${quote(dir)} && export PATH=${TOOLS_BIN}:"$PATH" && ${script}`;
+  const modules = (verb: string) => inRoot(`node ${PROBES_DIR}/node-modules.cjs ${verb} ${stateFile}`);
   const needsNothing = (manifests: Map<string, Table>) =>
     manifests.size === 1 && Object.keys(dependenciesOf(table(manifests.get(dir)))).length === 0;
 
-  async function inputTree({ job: { mirror }, base }: InstallSite, inputs: Inputs): Promise<string> {
+  async function prepare(site: InstallSite, inputs: Inputs, forBase: boolean) {
+    const {
+      job: { mirror },
+      base,
+      must,
+      attempt,
+    } = site;
     const files = new Map<string, Buffer>(inputs.written);
     const contents = await mirror.readBlobs([...inputs.copied.values()]);
     for (const [index, path] of [...inputs.copied.keys()].entries()) files.set(path, contents[index] as Buffer);
-    // Always the base's: a lockfile that a patch wrote could point any name at any code.
-    const locked = await mirror.read(base.tree, lockfile);
-    if (locked) files.set(lockfile, locked);
-    return mirror.withFiles(String(await mirror.git(["mktree"], { input: "" })).trim(), files);
-  }
-
-  async function build(site: InstallSite, source: Source, inputs: Inputs, below: Layer[]): Promise<Installed> {
-    const { job, base, must, attempt } = site;
-    const key = `js-${digest([dir, inputs.key, base.blob(lockfile), manager, toolStamp(["node"]), below])}`;
-    const tree = await inputTree(site, inputs);
-    const inRoot = (script: string) => `cd ${quote(dir)} && export PATH=${TOOLS_BIN}:"$PATH" && ${script}`;
-
-    const layer = await job.layer(key, { tree, layers: below }, async (workspace) => {
-      await placeProbes(workspace, ["node-modules.cjs"]);
-      if (manager.provider && below.length === 0) {
-        const tool = `npm install --prefix ${TOOLS_DIR} --ignore-scripts --no-audit --no-fund ${quote(manager.provider)}`;
-        await must(workspace, tool, { network: true });
-      }
-      await must(workspace, inRoot(manager.fetch), { network: true });
-      await must(workspace, inRoot(modules("survey")));
-      // A script that fails offline usually downloads something. Those that still fail are rarely needed by tests.
-      if (!(await attempt(workspace, inRoot(modules("build"))))) {
-        await attempt(workspace, inRoot(modules("build")), { network: true });
-      }
-      const locked = await workspace.read(posix.join(WORK_DIR, lockfile));
-      if (locked) await workspace.write(`${stateFile}.lock`, locked);
-    });
-
-    const layers = [...below, layer];
-    const look = async <Value>(read: (workspace: Workspace) => Promise<Value>) => {
-      await using workspace = await job.workspace(tree, layers);
-      return await read(workspace);
-    };
-    const state = await job.cached(`${key}-state`, () =>
-      look(async (workspace) => json(String(await workspace.read(stateFile)))),
-    );
-    const [swapped] = below.length > 0 ? strings(state.swapped) : [];
-    if (swapped) {
-      const message = `A dependency that the patch adds replaces the program \`${swapped}\`, which the checks rely on. Remove it.`;
-      throw new AgentikasError("install-failed", message);
-    }
-    const locked =
-      source !== base && base.has(lockfile) && (await look((workspace) => workspace.read(`${stateFile}.lock`)));
-    const compile = (workspace: Workspace) =>
-      attempt(workspace, inRoot(modules("compile")), { network: true }).then(() => {});
+    const empty = String(await mirror.git(["mktree"], { input: "" })).trim();
     return {
-      layers,
-      files: locked ? new Map([[lockfile, locked]]) : undefined,
-      deferred: {
-        names: strings(state.native),
-        key,
-        build: () => job.layer(`${key}-native`, { tree, layers }, compile),
+      key: `js-${digest([dir, inputs.key, base.blob(lockfile), manager, toolStamp(["node"])])}`,
+      tree: await withBaseLockfiles(site, await mirror.withFiles(empty, files), [lockfile]),
+      async build(workspace: Workspace) {
+        await placeProbes(workspace, ["node-modules.cjs"]);
+        if (manager.provider) {
+          const tool = `test -d ${TOOLS_DIR} || npm install --prefix ${TOOLS_DIR} --ignore-scripts --no-audit --no-fund ${quote(manager.provider)}`;
+          await must(workspace, tool, { network: true });
+        }
+        await must(workspace, inRoot(manager.fetch), { network: true });
+        if (!(await must(workspace, modules(forBase ? "survey" : "resurvey"))).includes("scripts are due")) return;
+        // A script that fails offline usually downloads something. Those that still fail are rarely needed by tests.
+        if (!(await attempt(workspace, modules("build"))))
+          await attempt(workspace, modules("build"), { network: true });
       },
     };
+  }
+
+  async function withAddOns({ job, attempt }: InstallSite, tree: string, installed: Installed): Promise<Installed> {
+    const { layers } = installed;
+    const key = `native-${digest(layers)}`;
+    const names = await job.cached(key, async (job) => {
+      await using workspace = await job.workspace(tree, layers);
+      return strings(json(String(await workspace.read(stateFile))).native);
+    });
+    const compile = async (workspace: Workspace) => {
+      await attempt(workspace, modules("compile"), { network: true });
+    };
+    return { ...installed, deferred: { names, key, build: () => job.layer(key, { tree, layers }, compile) } };
   }
 
   return {
     async install(site) {
       const manifests = await manifestsOf(site.base);
-      return needsNothing(manifests)
-        ? { layers: [] }
-        : build(site, site.base, await installInputs(site.base, dir, manifests), []);
+      if (needsNothing(manifests)) return { layers: [] };
+      const { key, tree, build } = await prepare(site, await installInputs(site.base, dir, manifests), true);
+      return withAddOns(site, tree, { layers: [await site.job.layer(key, { tree }, build)] });
     },
     async update(site, installed, patched) {
-      const inputsOf = async (source: Source) => installInputs(source, dir, await manifestsOf(source));
-      const [before, after] = [await inputsOf(site.base), await inputsOf(patched)];
-      if (before.key === after.key) return installed;
-      if (installed.layers.length === 0 && needsNothing(await manifestsOf(patched))) return installed;
-      return build(site, patched, after, installed.layers);
+      const manifests = await manifestsOf(patched);
+      const inputs = await installInputs(patched, dir, manifests);
+      const { key } = await installInputs(site.base, dir, await manifestsOf(site.base));
+      const below = installed.layers;
+      if (inputs.key === key || (below.length === 0 && needsNothing(manifests))) return installed;
+      const plan = await prepare(site, inputs, false);
+      const tracked = site.base.has(lockfile) ? [lockfile] : [];
+      return withAddOns(site, plan.tree, await updateLayer(site, { ...plan, below, tracked }));
     },
   };
 }

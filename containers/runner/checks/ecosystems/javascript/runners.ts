@@ -177,7 +177,7 @@ export function suiteOf(invocation: Invocation, surroundings: Surroundings): Sui
       const files = await filesOf(session, dir, operands, builds.length > 0);
       // Where tests are compiled first, the file that was asked for is not the file that runs.
       const compiled = request.only && files.some((file) => !session.source.has(file));
-      return runFileByFile(session, compiled ? { hangs: request.hangs } : request, {
+      return runFileByFile(session, compiled ? { ...request, only: undefined } : request, {
         ...shared,
         files,
         concurrency,

@@ -1,7 +1,7 @@
-import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "yaml";
 import type { Settings } from "../../ecosystem.ts";
+import { lockfileRule } from "../../lockfiles.ts";
 import { isAside, json, type Table, table } from "../../source.ts";
 import { dependenciesOf, scriptsOf } from "./manifest.ts";
 import { expandScript } from "./scripts.ts";
@@ -95,19 +95,10 @@ export const SETTINGS: Settings[] = [
       };
     },
   },
-  {
-    files: ["**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,yarn.lock}"],
-    judge({ path, base, patched }) {
-      const manifests = [
-        ...patched.named("package.json"),
-        ...base.named("package.json"),
-        posix.join(posix.dirname(path), "pnpm-workspace.yaml"),
-      ];
-      const explained = manifests.some((manifest) => base.blob(manifest) !== patched.blob(manifest));
-      if (!base.has(path) || !patched.has(path)) return isAside(path) ? [] : ["adds or removes a lockfile"];
-      return explained ? [] : ["edits the lockfile, which only the package manager may do: change package.json"];
-    },
-  },
+  lockfileRule(
+    ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"],
+    ["package.json", "pnpm-workspace.yaml"],
+  ),
   {
     files: [
       "**/{vitest,jest,ava,nyc,c8,.c8,babel,eslint,prettier,xo,tstyche,playwright,karma}.{config,conf,workspace,projects,setup}.*",
