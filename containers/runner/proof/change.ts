@@ -29,9 +29,11 @@ export interface FileChange {
 
 const DIFF_DEADLINE_MS = 2000;
 
-function roleOf(path: string, testFiles: ReadonlySet<string>): Role {
+function roleOf(path: string, known: ReadonlyMap<string, Role>): Role {
   if (isManifest(path) || isLockfile(path)) return "manifest";
-  if (isTestPath(path) || (testFiles.has(path) && !holdsInlineTests(path))) return "test";
+  const role = known.get(path);
+  if (role) return role;
+  if (isTestPath(path)) return "test";
   if (isDocPath(path)) return "doc";
   return isStylePath(path) ? "style" : "code";
 }
@@ -62,16 +64,16 @@ function addedLines(before: string, after: string): Map<number, string> {
   return added;
 }
 
-/** Each file of `patch` on both sides. `testFiles` are known to hold tests, whatever they are called. */
+/** Each file of `patch` on both sides. `known` has the roles that a file's name does not tell. */
 export function readChange(
   mirror: Mirror,
   trees: { base: string; patched: string },
   patch: Patch,
-  testFiles: ReadonlySet<string>,
+  known: ReadonlyMap<string, Role>,
 ): Promise<FileChange[]> {
   return Promise.all(
     patch.files.map(async ({ path }) => {
-      const role = roleOf(path, testFiles);
+      const role = roleOf(path, known);
       const read = async (tree: string) => versionOf(path, role, await mirror.read(tree, path));
       const [before, after] = await Promise.all([read(trees.base), read(trees.patched)]);
       return { path, role, before, after, added: addedLines(before?.text ?? "", after?.text ?? "") };
@@ -85,7 +87,13 @@ const shapeOrNothing = (node: Syntax | undefined): string => node?.children.map(
 export function changesCode({ role, before, after }: FileChange): boolean {
   if (role !== "code") return false;
   if (!before?.source?.whole || !after?.source?.whole) return true;
-  return before.bytes.equals(after.bytes) || shapeOrNothing(before.code) !== shapeOrNothing(after.code);
+  // Equal bytes mean another mode. A hole in an array is the one place where a comma means something.
+  const holes = ({ text }: Version): number | undefined => text.match(/[[,]\s*,/g)?.length;
+  return (
+    before.bytes.equals(after.bytes) ||
+    holes(before) !== holes(after) ||
+    shapeOrNothing(before.code) !== shapeOrNothing(after.code)
+  );
 }
 
 export const changesTests = ({ role, before, after }: FileChange): boolean =>

@@ -29,9 +29,16 @@ export const listed = (items: string[], most = 5): string =>
 
 /** Findings are paid for as prompt tokens: a few of each code, and each suggestion once. */
 export function compact(findings: Finding[]): Finding[] {
-  const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
+  // One error that keeps many files from loading is told once.
+  const gist = ({ code, message, file, test_id, line }: Finding): string =>
+    JSON.stringify(
+      /^\S.* (load|finish): /.test(message) && !test_id
+        ? [code, message.replace(/.*?: /, "")]
+        : [code, message, file, line],
+    );
+  const distinct = [...Map.groupBy(findings, gist).values()].map(([first]) => first as Finding);
   const suggested = new Set<string | undefined>();
-  return [...Map.groupBy(distinct.values(), ({ code }) => code).values()].flatMap((group) =>
+  return [...Map.groupBy(distinct, ({ code }) => code).values()].flatMap((group) =>
     group.slice(0, MOST_PER_CODE).map(({ suggestion, ...finding }, index) => {
       const left = index === MOST_PER_CODE - 1 ? group.length - MOST_PER_CODE : 0;
       const isNew = suggestion !== undefined && !suggested.has(suggestion);

@@ -5,9 +5,11 @@ import type { Environment, Project } from "../checks/project.ts";
 import type { Handler } from "../context.ts";
 import { type FileChange, readChange } from "./change.ts";
 import { shortError } from "./findings.ts";
+import { hiddenRoles } from "./hidden-roles.ts";
 import { kindOf } from "./kind.ts";
 import { findBends } from "./rules/bending.ts";
 import { judgeConfiguration } from "./rules/configuration.ts";
+import { findBentExamples } from "./rules/examples.ts";
 import { findSecrets } from "./rules/secrets.ts";
 import { findSuppressions } from "./rules/suppressions.ts";
 import { findConflictMarkers, findTricks } from "./rules/tricks.ts";
@@ -47,14 +49,10 @@ export const prove: Handler<"prove"> = async ({ commit, patch, flow, brief, test
   const claims = tests.map((claim) => ({ ...claim, file: claim.file.replace(/^\.\//, "") }));
   // The files come from git, not from the caller's list.
   const given = await mirror.patchOf(commit, tree);
-  const files = await readChange(
-    mirror,
-    { base, patched: tree },
-    given,
-    new Set(baseline.tests.tests.map(({ file }) => file)),
-  );
+  const trees = { base, patched: tree };
+  const files = await readChange(mirror, trees, given, await hiddenRoles(job, trees, given, baseline.tests));
   const kind = kindOf(flow, brief, files);
-  const bends = findBends(files);
+  const bends = [...findBends(files), ...findBentExamples(files, baseline.tests)];
   const log: string[] = [];
 
   const conclude = async (tested: string, outcomes: Outcome[]): Promise<OutputOf<"prove">> => {

@@ -5,6 +5,12 @@ import type { TestRef } from "#core/schemas/proof.ts";
 export const SHARED_CODE = "(shared code)";
 export const WHOLE_FILE = "(whole file)";
 
+export const EXAMPLES = "(examples)";
+
+/** A test that is an example in a source file's documentation. */
+export const isExample = ({ file, name }: TestRef): boolean =>
+  name.startsWith("doc > ") || (file.endsWith(".py") && !/(^|> )test[^>]*$/.test(withoutCase(name)));
+
 export const idOf = ({ file, name }: TestRef): string => (file ? `${file} > ${name}` : name);
 
 export const refOf = ({ file, name }: TestRef): TestRef => ({ file, name });
@@ -24,7 +30,13 @@ const spans = (parts: string[]): string[] => parts.flatMap((_, last) => tails(pa
 function fitsTemplate(template: string, name: string): boolean {
   const [first = "", ...rest] = template.split(PLACEHOLDER);
   const last = rest.pop();
-  if (last === undefined || !name.startsWith(first) || !name.endsWith(last)) return false;
+  if (
+    last === undefined ||
+    [first, ...rest, last].join("").trim() === "" ||
+    !name.startsWith(first) ||
+    !name.endsWith(last)
+  )
+    return false;
   let at = first.length;
   return rest.every((piece) => {
     const found = name.indexOf(piece, at);
@@ -70,5 +82,8 @@ export const leaveFor = (test: TestRef, granted: TestChange[]): TestChange | und
   granted.find(
     (entry) =>
       isInFile(test, entry.file) &&
-      (test.name === WHOLE_FILE || [WHOLE_FILE, "*"].includes(entry.name) || sameTest(entry, test)),
+      (test.name === WHOLE_FILE ||
+        [WHOLE_FILE, "*"].includes(entry.name) ||
+        (entry.name === EXAMPLES && isExample(test)) ||
+        sameTest(entry, test)),
   );

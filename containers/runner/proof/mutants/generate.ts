@@ -83,7 +83,7 @@ function isOffLimits(node: Syntax): boolean {
       (outer.type === "expression_statement" && /^["']use /.test(outer.text)) ||
       (/^(while|for|do)_/.test(outer.parent?.type ?? "") &&
         /^(condition|increment|initializer)$/.test(outer.field ?? "")) ||
-      UNOBSERVED_CALL.test(calleeOf(outer)),
+      UNOBSERVED_CALL.test(calleeOf(outer.type === "expression_statement" ? (outer.children[0] ?? outer) : outer)),
   );
 }
 

@@ -49,7 +49,7 @@ async function fateOf(trial: Trial, { mutant, splice }: Candidate, [own, ...othe
   const fate = await fateIn(trial, tree, own);
   if (fate !== "survived") return fate;
   // A changed line may be old behaviour too, which the old tests guard.
-  for (const pack of others.filter(({ files, run }) => files.length > 0 && run.durationMs < TIME_BOX_MS)) {
+  for (const pack of others.filter(({ run }) => run.durationMs < TIME_BOX_MS)) {
     if ((await fateIn(trial, tree, pack)) === "caught") return "caught";
   }
   return "survived";
@@ -84,11 +84,18 @@ async function hunt(trial: Trial, packs: [Pack, ...Pack[]]): Promise<Proof["muta
 }
 
 /** Whether the tests notice when the changed lines are wrong. `packs` are tried in order. */
-export async function judgeMutants(trial: Trial, packs: [Pack, ...Pack[]]): Promise<Outcome> {
+export async function judgeMutants(trial: Trial, offered: Pack[]): Promise<Outcome> {
   const none = (note: string): Outcome => ({ proof: { mutants: { ran: 0, caught: 0, survivors: [], note } } });
   if (trial.kind === "no-behaviour") return none("Mutants are run for changes of behaviour only.");
-  if (!packs[0].run.tests.some(({ status }) => status === "passed"))
-    return none("No test with a result could be run against mutants.");
+  const [own, ...others] = offered.filter(({ run }) => run.tests.some(({ status }) => status === "passed"));
+  if (!own) {
+    const isUnrun = mutantsOf(trial.files).telling.length > 0 && offered.every(({ run }) => run.opaque.length === 0);
+    return {
+      ...none("No test with a result could be run against mutants."),
+      gaps: isUnrun ? ["No test runs the changed code."] : [],
+    };
+  }
+  const packs: [Pack, ...Pack[]] = [own, ...others];
   const key = ["mutants", trial.base.tree, trial.patched.tree, packs.map(({ files }) => files)];
   const mutants = await cachedIf(
     trial.job,

@@ -51,12 +51,15 @@ function changesExpectation(old: Syntax, now: Syntax): boolean {
 function bentTests(file: string, olds: WrittenTest[], news: WrittenTest[], isTest: (node: Syntax) => boolean): Bend[] {
   const leeway = { ignores: isTest, mayGo: () => false, growsObjects: false };
   return olds.flatMap(({ name, id, node: old }): Bend[] => {
-    const twin = news.find((test) => test.id === id);
+    // In Python, of two functions with one name only the last is left.
+    const isReplaceable = file.endsWith(".py");
+    const twin = isReplaceable ? news.findLast((test) => test.name === name) : news.find((test) => test.id === id);
+    if (isReplaceable && olds.findLast((test) => test.name === name)?.node !== old) return [];
     if (!twin) return [{ file, name, old, what: "it was removed or renamed" }];
     const damageTo = (test: WrittenTest) => describe(extension(old, test.node, leeway), harmInTest);
     const damage = damageTo(twin);
     // A new test may take an old one's title and stand before it.
-    if (!damage || news.some((test) => test.name === name && !damageTo(test))) return [];
+    if (!damage || (!isReplaceable && news.some((test) => test.name === name && !damageTo(test)))) return [];
     const expectation = changesExpectation(old, twin.node) || !damage.what.endsWith("removed");
     return [{ file, name, old, now: twin.node, ...damage, changesExpectation: expectation }];
   });

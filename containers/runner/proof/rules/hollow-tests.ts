@@ -50,7 +50,17 @@ export function readsSource(files: FileChange[], test: TestRef): boolean {
   const runsCode = calls.some((call) => functions.has(/[\w$]*$/.exec(calleeOf(call))?.[0] ?? ""));
   const opensFile =
     calls.some((call) => READS_FILES.test(calleeOf(call))) && nodes.some((node) => namesFile(node) && !isLoaded(node));
-  return calls.some(printsFunction) || (opensFile && !runsCode);
+  // A test that runs the code may well read some other `index.js`.
+  const isExact = (node: Syntax): boolean =>
+    isString(node) && code.some(({ path }) => unquoted(node).replace(/^(\.*\/)+/, "") === path);
+  const opensExactly = calls.some(
+    (call) =>
+      READS_FILES.test(calleeOf(call)) &&
+      argumentsOf(call).some(
+        (given) => isExact(given) || (given.type === "new_expression" && walk(given).some(isExact)),
+      ),
+  );
+  return calls.some(printsFunction) || opensExactly || (opensFile && !runsCode);
 }
 
 export function assertsNothing(files: FileChange[], test: TestRef): boolean {

@@ -70,7 +70,7 @@ export function harmInSharedCode(insertion: Insertion): string | undefined {
   if (isSuite(node)) return undefined;
   if (isHook(node)) return "adds a hook around them";
   const steps = executed(node);
-  if (steps.some(switchesOff)) return "can keep them from running";
+  if (steps.some(switchesOff) || node.text.startsWith("//go:build")) return "can keep them from running";
   if (steps.some((step) => STAND_IN.test(calleeOf(step)))) return "replaces what they test";
   const used = namesIn(into);
   const own = new Set(["module", "exports", ...boundBy(node)]);

@@ -72,8 +72,8 @@ const TRICKS: Trick[] = [
   },
   {
     sides: ["tests"],
-    // Go's TestMain and a Python file's own entry point hand on the runner's status.
-    is: (node) => isExit(node) && argumentsOf(node).every((status) => /^\d+$/.test(status.text) || isString(status)),
+    // Handing on a status, as Go's TestMain does, hides no failure.
+    is: (node) => isExit(node) && argumentsOf(node).every((status) => status.text === "0" || isString(status)),
     does: "ends the test run early",
     suggestion: "Let the test runner end the process.",
   },

@@ -4,12 +4,12 @@ import type { Observed, Proof, TestRef } from "#core/schemas/proof.ts";
 import type { TestResult, TestRun } from "../../checks/project.ts";
 import type { Bend } from "../rules/bending.ts";
 import { spliced } from "../source/syntax.ts";
-import { idOf, isInFile, leaveFor, named, refOf, SHARED_CODE, sameTest, WHOLE_FILE } from "../test-names.ts";
+import { EXAMPLES, idOf, isInFile, leaveFor, named, refOf, SHARED_CODE, sameTest, WHOLE_FILE } from "../test-names.ts";
 import type { Outcome, Trial } from "../trial.ts";
 import { resultsOf } from "./bench.ts";
 import { isRed, observeOnBase, observeWithPatch } from "./red.ts";
 
-const isShared = ({ name }: TestRef): boolean => name === SHARED_CODE || name === WHOLE_FILE;
+const isShared = ({ name }: TestRef): boolean => [SHARED_CODE, WHOLE_FILE, EXAMPLES].includes(name);
 
 /** Refuses each bend that the brief does not grant, and asks for leave to make it. */
 export function judgeLeave(bends: Bend[], granted: TestChange[]): Outcome {

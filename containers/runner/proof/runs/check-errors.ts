@@ -5,10 +5,26 @@ import type { CheckRun } from "../../checks/project.ts";
 import type { FileChange } from "../change.ts";
 import { shortError } from "../findings.ts";
 import type { Outcome, Trial } from "../trial.ts";
+import type { Bench } from "./bench.ts";
 
 type CheckError = CheckRun["errors"][number];
 
 export const isGate = ({ name }: CheckRun): boolean => /^coverage\b/.test(name);
+
+/** Either the coverage gates, which take a run of the whole suite, or all the other checks. */
+export async function runChecks(
+  { baseChecks, packages }: Trial,
+  label: string,
+  bench: Bench,
+  tree: string,
+  gates: boolean,
+): Promise<CheckRun[]> {
+  const checks = baseChecks.filter((check) => isGate(check) === gates).map(({ name }) => name);
+  const selection = { packages, checks };
+  return checks.length > 0
+    ? (await bench.check(label, tree, selection)).filter(({ name }) => checks.includes(name))
+    : [];
+}
 
 /** Numbers are left out: they are positions and counts, which move when lines are added. */
 const keyOf = (text: string): string =>

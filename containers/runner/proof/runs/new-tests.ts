@@ -16,7 +16,9 @@ export function judgeNewTests({ baseline, claims, bends }: Trial, run: TestRun):
   const losesOldTest = (entry: TestRun["broken"][number]): boolean =>
     baseline.tests.some(
       (test) =>
-        test.status === "passed" && test.file === entry.file && resultsOf(run).get(idOf(test))?.status !== "passed",
+        test.status === "passed" &&
+        breakageOf(run, test.file) === entry &&
+        resultsOf(run).get(idOf(test))?.status !== "passed",
     );
   const broken = run.broken.filter(
     (entry) =>

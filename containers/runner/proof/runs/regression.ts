@@ -1,7 +1,7 @@
 import type { Finding } from "#core/schemas/finding.ts";
 import type { TestRef } from "#core/schemas/proof.ts";
 import type { Selection, TestResult, TestRun } from "../../checks/project.ts";
-import { changesTests } from "../change.ts";
+
 import { listed, shortError } from "../findings.ts";
 import { isExit } from "../rules/tricks.ts";
 import { walk } from "../source/syntax.ts";
@@ -148,8 +148,8 @@ export async function judgeOldTests(
 }
 
 /** An old test that was taken out, renamed or switched off with leave is no longer owed. */
-export function isExcused({ brief, files }: Trial, run: TestRun, test: TestRef): boolean {
+export function isExcused({ brief, bends }: Trial, run: TestRun, test: TestRef): boolean {
   const entry = leaveFor(test, brief.tests_to_change);
   const status = resultsOf(run).get(idOf(test))?.status ?? "skipped";
-  return status === "skipped" && files.some((file) => file.path === entry?.file && changesTests(file));
+  return status === "skipped" && bends.some(({ file }) => file === entry?.file);
 }

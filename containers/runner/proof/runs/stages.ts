@@ -5,7 +5,7 @@ import { idOf } from "../test-names.ts";
 import { isRefusal, type Outcome, type Trial } from "../trial.ts";
 import { merged, NO_RUN, resultsOf } from "./bench.ts";
 import { judgeChangedTests, leaveToFail } from "./changed-tests.ts";
-import { isGate, judgeChecks } from "./check-errors.ts";
+import { isGate, judgeChecks, runChecks } from "./check-errors.ts";
 import { isClean, runConcerned } from "./concerned.ts";
 import { judgeNewTests } from "./new-tests.ts";
 import { judgeAbsences } from "./not-run.ts";
@@ -15,23 +15,15 @@ import { type Plan, planRuns } from "./selection.ts";
 import { withoutCode } from "./trees.ts";
 import { isTypeTest, sightTypeTest } from "./type-tests.ts";
 
-/** A suite this quick is not worth sparing a patch that may fail. */
-const QUICK_SUITE_MS = 10_000;
-
 const statusIn = (run: TestRun, test: TestRef) => resultsOf(run).get(idOf(test))?.status;
 
-async function sightAll(
-  trial: Trial,
-  red: TestRun,
-  green: TestRun,
-  check: () => Promise<CheckRun[]>,
-): Promise<Sighting[]> {
+async function sightAll(trial: Trial, red: TestRun, green: TestRun, checked: Promise<CheckRun[]>): Promise<Sighting[]> {
   const typed = trial.claims.filter((claim) => isTypeTest(trial, claim, green));
   const checkRed = async (): Promise<CheckRun[]> => {
     const { bench, tree } = await withoutCode(trial);
-    return bench.check("Without the patch's code", tree, { packages: trial.packages });
+    return runChecks(trial, "Without the patch's code", bench, tree, false);
   };
-  const [before, after] = typed.length > 0 ? await Promise.all([checkRed(), check()]) : [[], []];
+  const [before, after] = typed.length > 0 ? await Promise.all([checkRed(), checked]) : [[], []];
   const checks = { base: trial.baseChecks, red: before, green: after };
   return trial.claims.map((claim) =>
     typed.includes(claim) ? sightTypeTest(claim, checks) : sight(trial, claim, red, green),
@@ -39,10 +31,13 @@ async function sightAll(
 }
 
 /** The tests that passed on the base, in the packages that the patch affects. */
-function passedOnBase({ baseline, packages }: Trial, project: Project): TestRef[] {
+function passedOnBase({ baseline, packages }: Trial, project: Project, green: TestRun): TestRef[] {
+  const ran = new Set(green.tests.map(({ file }) => file));
+  const holderOf = (file: string): string =>
+    project.affectedPackages([file]).findLast((folder) => file.startsWith(`${folder}/`)) ?? ".";
   const passed = [...resultsOf(baseline).values()].filter(({ status }) => status === "passed");
   return [...Map.groupBy(passed, ({ file }) => file)].flatMap(([file, tests]) =>
-    file === "" || project.affectedPackages([file]).every((folder) => packages.includes(folder)) ? tests : [],
+    file === "" || ran.has(file) || packages.includes(holderOf(file)) ? tests : [],
   );
 }
 
@@ -59,31 +54,28 @@ function owedAsTheyWere(trial: Trial, plan: Plan, owed: TestRef[], old: TestRun,
 /** Everything that takes a run. The rest of the suite and the mutants wait until the tests concerned have passed. */
 export async function runStages(trial: Trial, project: Project): Promise<Outcome[]> {
   const { patched, packages, baseline, baseChecks } = trial;
-  let checks: Promise<CheckRun[]> | undefined;
-  const check = (): Promise<CheckRun[]> => {
-    checks ??= patched.check("With the patch", patched.tree, { packages });
-    return checks;
-  };
-  // A coverage gate runs the whole suite, and that one run then serves for the other tests too.
-  const isGated = baseChecks.some(isGate);
-  const checksFirst = !isGated || baseline.durationMs < QUICK_SUITE_MS;
+  const checks = runChecks(trial, "With the patch", patched, patched.tree, false);
   // It is awaited below; a failure before then must not be an unhandled one.
-  if (checksFirst) check().catch(() => {});
+  checks.catch(() => {});
 
+  // A coverage gate takes a run of the whole suite, which then serves for all the old tests.
+  const isGated = baseChecks.some(isGate);
   const planned = await planRuns(trial);
-  const plan = isGated && checksFirst ? { ...planned, near: [] } : planned;
+  const isMostOfSuite =
+    planned.near.length + planned.own.length > new Set(baseline.tests.map(({ file }) => file)).size / 2;
+  const plan = isGated && isMostOfSuite ? { ...planned, near: [] } : planned;
   const { own, near, red, old, oldTree } = await runConcerned(trial, plan);
   const green = merged([own, near]);
   const done = new Set([...plan.own, ...plan.near, ...green.tests.map(({ file }) => file)]);
   const isDone = (test: TestRef): boolean =>
     test.file === "" ? statusIn(green, test) !== undefined : done.has(test.file);
-  const owed = passedOnBase(trial, project).filter((test) => !isExcused(trial, green, test));
+  const owed = passedOnBase(trial, project, green).filter((test) => !isExcused(trial, green, test));
 
   const [first, asTheyWere, changed, sightings] = await Promise.all([
     judgeOldTests(trial, patched.tree, green, owed.filter(isDone)),
     judgeOldTests(trial, oldTree, old, owedAsTheyWere(trial, plan, owed, old, green)),
     judgeChangedTests(trial, { red, green, old }),
-    sightAll(trial, red, green, check),
+    sightAll(trial, red, green, checks),
   ]);
   const regressions: Regression[] = [first, asTheyWere];
   const oldSuites = trial.bends.length === 0 && old.opaque.length > 0 ? { ...old, tests: [], broken: [] } : NO_RUN;
@@ -106,9 +98,9 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
       { files: plan.own, run: own },
       { files: planned.near, run: plan === planned ? near : nearAsOnBase },
     ]);
-  const [rest, mutants] = isRefusal([...regressions, ...outcomes])
-    ? [NO_RUN, {}]
-    : await Promise.all([runRest(), hunt(), check()]);
+  const [rest, mutants, gates] = isRefusal([...regressions, ...outcomes])
+    ? [NO_RUN, {}, []]
+    : await Promise.all([runRest(), hunt(), runChecks(trial, "With the patch", patched, patched.tree, true)]);
 
   const everything = merged([green, rest]);
   const flaky = new Map(regressions.flatMap((regression) => regression.flaky).map((test) => [idOf(test), test]));
@@ -119,7 +111,7 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
     ...regressions,
     ...outcomes,
     { proof: { regression: { expected: owed.length, passed, flaky: [...flaky.values()], packages } } },
-    checks ? judgeChecks(trial, await checks, testsFail) : {},
+    judgeChecks(trial, [...(await checks), ...gates], testsFail),
     mutants,
   ];
 }

@@ -91,10 +91,10 @@ export function canFail(test: Syntax, helpers: ReadonlySet<string>): boolean {
     (node) =>
       (isAssertion(node) && hasSubject(node)) ||
       /^(throw_statement|raise_statement|try_expression)$/.test(node.type) ||
-      /^(should|should_panic|plan|unwrap|expect)$/.test(node.text) ||
+      /^(should|should_panic|plan|unwrap)$/.test(node.text) ||
       (isCall(node) &&
         (helpers.has(/[\w$]*$/.exec(calleeOf(node))?.[0] ?? "") ||
-          /check|verify|assert|expect/i.test(calleeOf(node)) ||
+          (!isAssertion(node) && /check|verify|assert|expect/i.test(calleeOf(node))) ||
           argumentsOf(node).some(({ text }) => /^(t|done)$/.test(text)))),
   );
 }
