@@ -1,8 +1,19 @@
 import artifacts from "./index/0001_artifacts.sql";
+import search from "./index/0002_search.sql";
 import core from "./records/0001_core.sql";
+import forge from "./records/0002_forge.sql";
+import library from "./records/0003_library.sql";
+import sessions from "./records/0004_sessions.sql";
+import operations from "./records/0005_operations.sql";
 
-const RECORDS = { "0001_core.sql": core };
-const INDEX = { "0001_artifacts.sql": artifacts };
+const RECORDS = {
+  "0001_core.sql": core,
+  "0002_forge.sql": forge,
+  "0003_library.sql": library,
+  "0004_sessions.sql": sessions,
+  "0005_operations.sql": operations,
+};
+const INDEX = { "0001_artifacts.sql": artifacts, "0002_search.sql": search };
 
 /** Uses wrangler's own table of applied migrations, so that `wrangler d1 migrations` agrees with it. */
 async function apply(database: D1Database, migrations: Record<string, string>): Promise<void> {

@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { handOver, installDependencies } from "./prepare.js";
+
+installDependencies();
+handOver("cli/main.ts");

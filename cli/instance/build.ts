@@ -1,0 +1,80 @@
+import { existsSync, globSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { parse } from "smol-toml";
+import { shortHash } from "#core/hash.ts";
+import { ROOT } from "../paths.ts";
+
+export interface Worker {
+  /** Its folder under `workers/`. */
+  name: string;
+  /** Its `wrangler.toml`, and the folder that paths in it are relative to. */
+  config: Record<string, unknown>;
+  configDir: string;
+  entry: string;
+}
+
+/** The gateway comes first. */
+export function listWorkers(): Worker[] {
+  return ["wrangler.toml", ...globSync("workers/*/wrangler.toml", { cwd: ROOT }).sort()].map((path) => {
+    const configDir = join(ROOT, dirname(path));
+    const config = parse(readFileSync(join(ROOT, path), "utf8"));
+    const entry = join(configDir, String(config.main));
+    return { name: basename(dirname(entry)), config, configDir, entry };
+  });
+}
+
+/** Runs `make` unless `outDir` was made from these sources as they are now. */
+export async function unlessFresh(outDir: string, sources: string[], make: () => Promise<unknown>): Promise<void> {
+  const stamp = shortHash([
+    ROOT,
+    ...globSync([...sources, "package.json"], { cwd: ROOT })
+      .sort()
+      .map((path) => {
+        const { mtimeMs, ctimeMs, size } = statSync(join(ROOT, path));
+        return [path, mtimeMs, ctimeMs, size];
+      }),
+  ]);
+  const stampFile = `${outDir}.stamp`;
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
+  mkdirSync(outDir, { recursive: true });
+  await make();
+  writeFileSync(stampFile, stamp);
+}
+
+export const bundleOf = (outDir: string, { name }: Worker): string => join(outDir, name, "index.js");
+
+/**
+ * Bundles the Workers once per change. Left to wrangler, each start would bundle them again and keep a watching
+ * bundler per Worker, which is most of its start-up time and memory.
+ */
+export function buildWorkers(outDir: string, workers: Worker[]): Promise<void> {
+  return unlessFresh(
+    outDir,
+    ["{core,workers,durable-objects,migrations}/**/*.{ts,sql}", "sample/recording.json"],
+    async () => {
+      const esbuild = await import("esbuild");
+      await esbuild.build({
+        entryPoints: workers.map(({ name, entry }) => ({ in: entry, out: `${name}/index` })),
+        outdir: outDir,
+        absWorkingDir: ROOT,
+        bundle: true,
+        minifyWhitespace: true,
+        minifySyntax: true,
+        legalComments: "none",
+        format: "esm",
+        target: "es2024",
+        platform: "node",
+        conditions: ["workerd", "worker", "browser", "module"],
+        mainFields: ["module", "main"],
+        external: ["cloudflare:*"],
+        loader: { ".sql": "text" },
+        // Bundled CommonJS asks for Node's built-in modules by `require`.
+        banner: {
+          js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire("/");',
+        },
+        logLevel: "error",
+      });
+      await esbuild.stop();
+    },
+  );
+}

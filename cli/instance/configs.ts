@@ -1,0 +1,51 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundleOf, type Worker } from "./build.ts";
+
+export type Variables = Record<string, string | undefined>;
+
+/** A Worker's own config, pointed at its bundle. */
+export function prebuiltConfig(
+  worker: Worker,
+  buildDir: string,
+  consoleDir: string | undefined,
+): Record<string, unknown> {
+  const assets = worker.config.assets && consoleDir && { ...worker.config.assets, directory: consoleDir };
+  return {
+    ...worker.config,
+    main: bundleOf(buildDir, worker),
+    no_bundle: true,
+    find_additional_modules: false,
+    assets,
+  };
+}
+
+/** Which Worker is told what. Only those that hold tenants' records can decrypt their secrets. */
+export function variablesOf(
+  worker: Worker,
+  all: { secretKey: string; gateway: Variables; sandbox: Variables },
+): Variables {
+  const databases = (worker.config.d1_databases ?? []) as { binding: string }[];
+  return {
+    ...(databases.some(({ binding }) => binding === "RECORDS") && { AGENTIKAS_SECRET_KEY: all.secretKey }),
+    ...(worker.name === "gateway" && all.gateway),
+    ...(worker.name === "sandbox" && all.sandbox),
+  };
+}
+
+/** Writes a config for `wrangler dev`. Variables go beside it, where wrangler treats them as secrets and does not print them. */
+export function writeLocalConfig(
+  runDir: string,
+  name: string,
+  config: Record<string, unknown>,
+  variables: Variables,
+): string {
+  const folder = join(runDir, name);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const lines = Object.entries(variables).flatMap(([key, value]) =>
+    value ? [`${key}=${value.includes("'") ? `\`${value}\`` : `'${value}'`}\n`] : [],
+  );
+  writeFileSync(join(folder, ".dev.vars"), lines.join(""), { mode: 0o600 });
+  writeFileSync(join(folder, "wrangler.json"), JSON.stringify(config));
+  return join(folder, "wrangler.json");
+}

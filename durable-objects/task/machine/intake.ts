@@ -1,0 +1,99 @@
+import { pathsOf } from "#core/schemas/brief.ts";
+import type { Triage } from "#core/schemas/triage.ts";
+import type { StepOutput } from "#core/steps/index.ts";
+import { type Decision, decideShape } from "#core/team/signals.ts";
+import { bullets } from "#core/text.ts";
+import { waitFor } from "./change.ts";
+import { isQuestion } from "./intent.ts";
+import { consult, followGraph, mainStep, reopen, rewind, takeEdge } from "./plan.ts";
+import type { Change, Step, Task } from "./state.ts";
+
+export function raiseObstacles(change: Change, messages: string[]): void {
+  if (!messages.length || change.task.obstacles_accepted) return;
+  const options = 'Reply "retry" once that is mended, or "continue" to go on without a proof.';
+  waitFor(change, "obstacle", `No change to this repository can be proven yet:\n${bullets(messages)}\n${options}`);
+}
+
+const obstaclesOf = (task: Task): string[] => task.base?.facts.obstacles.map(({ message }) => message) ?? [];
+
+/** Looks at the repository again: it has moved, or a person has mended it. The patch so far is brought along. */
+export function remap(task: Task): void {
+  for (const step of task.steps) if (["map", "baseline", "verify"].includes(step.skill)) reopen(step);
+}
+
+export function afterMap(
+  change: Change,
+  _step: Step,
+  { branch, facts, conventions, brought }: StepOutput<"map">,
+): void {
+  const { task } = change;
+  const moved = task.base && task.base.facts.commit !== facts.commit;
+  task.base = { branch, facts };
+  task.conventions = conventions ?? task.conventions;
+  // What reads like a question is triaged first, because an answer needs no proof.
+  if (task.decision || !isQuestion(task.request)) raiseObstacles(change, obstaclesOf(task));
+  if (task.merge && brought) {
+    const { brief, tests } = task.merge;
+    const unplanned = brought.patch.files.filter(({ path }) => !pathsOf(brief).includes(path));
+    task.brief = {
+      ...brief,
+      files_to_modify: [
+        ...brief.files_to_modify,
+        ...unplanned.map(({ path }) => ({ path, change: "keep the branch's change" })),
+      ],
+      constraints: {
+        ...brief.constraints,
+        max_files_changed: Number.MAX_SAFE_INTEGER,
+        max_lines_added: Number.MAX_SAFE_INTEGER,
+        forbidden_patterns: [],
+      },
+    };
+    Object.assign(task, { lead_planned: true, leave: brief.tests_to_change, merged_head: brought.head });
+    brought.patch.tests = tests;
+    if (!task.decision) adopt(change, { shape: "solo", reasons: ["A merge needs no new plan."] });
+  }
+  if (!moved && !task.merge) return;
+  task.patch = brought?.patch;
+  for (const part of task.parts) part.patch = undefined;
+  const developer = mainStep(task, "develop");
+  for (const step of task.steps) {
+    // Whatever a conversation has staged is against the old commit.
+    if (step.skill === "develop" && !brought) rewind(task, step, undefined, "new-talk");
+  }
+  if (!developer || !brought) return;
+  const conflicts = `The base moved. Resolve the conflict markers in ${brought.conflicts.join(", ")}, keeping both sides' intent.`;
+  if (brought.conflicts.length || (developer.status !== "done" && !task.merge)) {
+    rewind(task, developer, brought.conflicts.length ? conflicts : undefined, "new-talk");
+  } else Object.assign(developer, { status: "done", talk: undefined });
+}
+
+export function adopt(change: Change, decision: Decision): void {
+  const { task } = change;
+  task.decision = decision;
+  followGraph(task);
+  change.records.push({
+    kind: "team",
+    body: { ...decision, steps: task.steps.map(({ id, member, needs }) => ({ id, member, needs })) },
+  });
+}
+
+export function afterTriage(change: Change, step: Step, triage: Triage): void {
+  const { task } = change;
+  if (triage.question?.trim()) {
+    reopen(step);
+    waitFor(change, "clarification", triage.question);
+    return;
+  }
+  task.triage = triage;
+  if (task.decision || !task.base) return;
+  adopt(change, decideShape(triage, task.request, task.base.facts));
+  if (triage.flow !== "question") raiseObstacles(change, obstaclesOf(task));
+  const first = mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");
+  const edge = triage.principal && first && takeEdge(task, first.member, "open-question");
+  if (edge) consult(task, first, edge, "decide", { question: "Decide how this request should be approached." });
+}
+
+export function afterBaseline(change: Change, _step: Step, { notes, obstacle }: StepOutput<"baseline">): void {
+  change.task.baseline_notes = notes;
+  raiseObstacles(change, obstacle ? [obstacle.message] : []);
+}

@@ -1,0 +1,128 @@
+import type { DecisionMemo, LedgerEntry } from "#core/schemas/reports.ts";
+import type { StepOutput } from "#core/steps/index.ts";
+import { bullets, paragraphs, tagged } from "#core/text.ts";
+import { rungOf, seatOf } from "./attempts.ts";
+import { tell } from "./briefing.ts";
+import { addFindings, waitFor } from "./change.ts";
+import { consult, mainStep, rewind, takeEdge } from "./plan.ts";
+import type { Change, Step, Task } from "./state.ts";
+
+export const openEntries = ({ ledger }: Task): LedgerEntry[] => ledger.filter(({ status }) => status === "open");
+
+const describe = (entries: LedgerEntry[]): string =>
+  bullets(
+    entries.map(({ id, lens, file, line, message }) => `${id} (${lens}) ${file}${line ? `:${line}` : ""} ${message}`),
+  );
+
+const unmetMessage = (criterion: string): string => `Not met: ${criterion}`;
+
+function resolve(task: Task, resolutions: StepOutput<"review">["resolutions"]): void {
+  const changed = task.proven?.patch.tree !== task.reviewed_tree;
+  for (const [index, entry] of openEntries(task).entries()) {
+    const { status = "open", evidence } = resolutions[index] ?? {};
+    // Nothing is fixed by a patch that did not change, and nothing is refuted without evidence.
+    if (status === "open" || (status === "fixed" ? !changed : !evidence?.trim())) continue;
+    Object.assign(entry, { status, evidence });
+    const answers = task.criteria.filter(
+      ({ criterion, verdict }) => verdict === "unmet" && entry.message.startsWith(unmetMessage(criterion)),
+    );
+    for (const answer of answers) Object.assign(answer, { verdict: "met", evidence });
+  }
+}
+
+export function afterReview(
+  change: Change,
+  step: Step,
+  { findings, criteria, resolutions }: StepOutput<"review">,
+): void {
+  const { task } = change;
+  const lens = step.member;
+  const answers = criteria.map((answer, index) => ({
+    ...answer,
+    lens,
+    criterion: task.brief?.acceptance_criteria[index] ?? "",
+  }));
+  if (task.rechecker) resolve(task, resolutions);
+  else task.criteria = [...task.criteria.filter((answer) => answer.lens !== lens), ...answers];
+  const unmet = answers
+    .filter(
+      ({ verdict, criterion }) =>
+        verdict === "unmet" && !openEntries(task).some(({ message }) => message.startsWith(unmetMessage(criterion))),
+    )
+    .map(({ criterion, evidence }) => ({
+      file: "",
+      line: 0,
+      message: `${unmetMessage(criterion)} (${evidence})`,
+      action: "change" as const,
+      size: "small" as const,
+    }));
+  for (const finding of [...findings, ...unmet]) {
+    const { file, line, message } = finding;
+    if (openEntries(task).some((other) => other.file === file && other.line === line && other.message === message))
+      continue;
+    task.ledger.push({ ...finding, id: `F${task.ledger.length + 1}`, lens, status: "open" });
+    addFindings(change, [{ code: "review", message, ...(file && { file, line }) }]);
+  }
+}
+
+export function afterDecision({ task }: Change, step: Step, memo: DecisionMemo): void {
+  for (const entry of openEntries(task)) {
+    if (memo.overruled_findings.includes(entry.id))
+      Object.assign(entry, { status: "refuted", evidence: `Principal: ${memo.because}` });
+  }
+  tell(task, step, tagged("decision", JSON.stringify(memo)));
+}
+
+const conflictsAmong = (entries: LedgerEntry[]): LedgerEntry[] =>
+  entries.filter((a) =>
+    entries.some(
+      (b) =>
+        a.file === b.file &&
+        a.line === b.line &&
+        a.lens !== b.lens &&
+        (a.action === "remove") !== (b.action === "remove"),
+    ),
+  );
+
+/** Sends the open findings to the tier that the largest calls for. The lens with the most of them re-checks. */
+export function sendFixes(task: Task, extra: string[]): void {
+  const open = openEntries(task);
+  const developer = mainStep(task, "develop") as Step;
+  const rung = Math.max(...open.map(({ size }) => rungOf(task, size)));
+  // A solo developer's conversation is already paid for, so it is not left for a cheaper tier.
+  if (task.decision?.shape === "team" || rung > task.team.ladder.indexOf(seatOf(task, developer)))
+    developer.seat = task.team.ladder[rung];
+  const lenses = [...Map.groupBy(open, ({ lens }) => lens)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([lens]) => lens);
+  const reviewers = task.steps.filter(({ skill }) => skill === "review").map(({ member }) => member);
+  task.rechecker = lenses.find((lens) => reviewers.includes(lens)) ?? reviewers[0];
+  task.reviewed_tree = task.proven?.patch.tree;
+  const instruction = "Fix each review finding, or refute it with evidence in your summary. Then hand in again.";
+  rewind(task, developer, paragraphs(tagged("findings", describe(open)), ...extra, instruction), "same-talk");
+}
+
+/** The ledger's step. It is done when every finding is fixed, refuted or deferred. */
+export function settleLedger(change: Change, step: Step): void {
+  const { task } = change;
+  const open = openEntries(task);
+  task.rechecker = undefined;
+  if (task.ledger.length) change.records.push({ kind: "ledger", body: { entries: structuredClone(task.ledger) } });
+  if (!open.length) {
+    step.status = "done";
+    return;
+  }
+  const conflicts = conflictsAmong(open);
+  const principal = conflicts.length > 0 && takeEdge(task, step.member, "open-question");
+  if (principal) {
+    consult(task, step, principal, "decide", {
+      question: `These findings conflict. Decide, and overrule those that lose.\n${describe(conflicts)}`,
+    });
+  } else if (takeEdge(task, step.member, "findings")) sendFixes(task, step.news);
+  else
+    waitFor(
+      change,
+      "review",
+      `These review findings are still open:\n${describe(open)}\n\nReply "defer" to publish with them listed, or say what to do.`,
+    );
+}

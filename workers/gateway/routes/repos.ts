@@ -1,0 +1,61 @@
+import * as z from "zod";
+import { AgentikasError } from "#core/errors.ts";
+import { requirePublicUrl } from "#core/tenants/addresses.ts";
+import { RepoSettings, withoutSecrets } from "#core/tenants/repo-settings.ts";
+import { listRepos, loadRepo, saveRepo } from "#core/tenants/repos.ts";
+import { Name } from "#core/tenants/tenant.ts";
+import { parse, route } from "../route.ts";
+
+/** People paste URLs with a token in them. It is kept as a secret, and the URL without it. */
+function liftCredentials(settings: RepoSettings): RepoSettings {
+  const url = URL.parse(settings.url);
+  if (!url?.protocol.startsWith("http") || !(url.username || url.password)) return settings;
+  const [username, password] = [url.username, url.password].map(decodeURIComponent) as [string, string];
+  Object.assign(url, { username: "", password: "" });
+  const git_credentials = password ? { username, password } : { username: "x-access-token", password: username };
+  return { ...settings, url: url.href, git_credentials };
+}
+
+function requirePublic({ url, forge, registries, allowed_hosts }: RepoSettings): void {
+  requirePublicUrl("url", url);
+  if (forge) requirePublicUrl("forge.api_url", forge.api_url);
+  for (const registry of registries) requirePublicUrl("registries", registry.url);
+  for (const host of allowed_hosts) requirePublicUrl("allowed_hosts", `https://${host}`);
+}
+
+export const REPO_ROUTES = [
+  route({
+    method: "PUT",
+    path: "/t/:tenant/repos/:name",
+    access: "write",
+    summary: "Register a repository, or replace its settings",
+    body: RepoSettings,
+    async handle({ env, tenant, admin, param, body }) {
+      const { name } = parse(z.object({ name: Name }), { name: param("name") });
+      const settings = liftCredentials(body);
+      if (settings.url.startsWith("-")) throw new AgentikasError("invalid-request", "url: That is not a git URL.");
+      if (!admin) requirePublic(settings);
+      await saveRepo(env, { ...settings, tenant: tenant.id, name, trusted: admin });
+      return { name, ...withoutSecrets(settings) };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/t/:tenant/repos",
+    access: "read",
+    summary: "The tenant's repositories, without secrets",
+    handle: async ({ env, tenant }) => ({ repos: await listRepos(env, tenant.id) }),
+  }),
+  route({
+    method: "DELETE",
+    path: "/t/:tenant/repos/:name",
+    access: "write",
+    summary: "Forget a repository and its caches. Its tasks and artifacts stay",
+    async handle({ env, tenant, param }) {
+      const { name } = await loadRepo(env, tenant.id, param("name"));
+      await env.RECORDS.prepare("DELETE FROM repos WHERE tenant = ? AND name = ?").bind(tenant.id, name).run();
+      await env.SANDBOX.forget({ tenant: tenant.id, repo: name });
+      return { name };
+    },
+  }),
+];

@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { requirePublicUrl } from "#core/tenants/addresses.ts";
+import { issueKey } from "#core/tenants/keys.ts";
+import {
+  capsOf,
+  createTenant,
+  Name,
+  saveTenant,
+  type Tenant,
+  TenantPolicy,
+  TenantSecrets,
+  TenantSettings,
+} from "#core/tenants/tenant.ts";
+import { parse, route } from "../route.ts";
+
+const nullable = (shape: z.ZodRawShape): z.ZodRawShape =>
+  Object.fromEntries(
+    Object.entries(shape).map(([name, field]) => [
+      name,
+      z.nullish(field instanceof z.ZodDefault ? field.unwrap() : field),
+    ]),
+  );
+
+/** The fields given replace the old ones; `null` removes one. */
+const merged = (old: object, changes: object, shape: z.ZodRawShape): object =>
+  Object.fromEntries(Object.entries({ ...old, ...changes }).filter(([name, value]) => name in shape && value !== null));
+
+const shown = (tenant: Tenant): object => ({
+  id: tenant.id,
+  ...tenant.settings,
+  policy: tenant.policy,
+  caps_in_force: capsOf(tenant),
+  secrets_set: Object.keys(tenant.secrets),
+});
+
+export const TENANT_ROUTES = [
+  route({
+    method: "POST",
+    path: "/admin/tenants",
+    access: "admin",
+    summary: "Create a tenant and its first key",
+    body: z.object({ id: Name }),
+    response: z.object({ id: z.string(), api_key: z.string() }),
+    async handle({ env, body: { id } }) {
+      await createTenant(env, id);
+      return { id, api_key: (await issueKey(env, id, { name: "first", role: "write" })).api_key };
+    },
+  }),
+  route({
+    method: "PATCH",
+    path: "/admin/tenants/:tenant",
+    access: "admin",
+    summary: "Set a tenant's ceilings, its use of the operator's models, or its suspension",
+    body: z.strictObject(nullable(TenantPolicy.shape)),
+    async handle({ env, tenant, body }) {
+      tenant.policy = parse(TenantPolicy, merged(tenant.policy, body, TenantPolicy.shape));
+      await saveTenant(env, tenant);
+      return shown(tenant);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/t/:tenant/settings",
+    access: "read",
+    summary: "The tenant's settings, without secrets",
+    handle: async ({ tenant }) => shown(tenant),
+  }),
+  route({
+    method: "PATCH",
+    path: "/t/:tenant/settings",
+    access: "write",
+    summary: "Change the tenant's models, model keys and caps",
+    body: z.strictObject(nullable({ ...TenantSettings.shape, ...TenantSecrets.shape })),
+    async handle({ env, tenant, admin, body }) {
+      const settings = parse(TenantSettings, merged(tenant.settings, body, TenantSettings.shape));
+      const urls = { anthropic_base_url: settings.anthropic_base_url, local_llm: settings.local_llm?.url };
+      for (const [field, url] of Object.entries(urls)) if (url && !admin && field in body) requirePublicUrl(field, url);
+      const changed = {
+        ...tenant,
+        settings,
+        secrets: parse(TenantSecrets, merged(tenant.secrets, body, TenantSecrets.shape)),
+      };
+      await saveTenant(env, changed);
+      return shown(changed);
+    },
+  }),
+];
