@@ -88,7 +88,7 @@ async function besides(
     wants.tests ? tests() : [],
     wants.types && isUntyped ? best("types", 0) : [],
     wants.types === "asked" ? best("type-test", 0) : [],
-    wants.docs ? best("doc", wants.docs === "asked" ? 0 : 4) : [],
+    wants.docs ? best("doc", wants.docs === "asked" ? 0 : 4, (file) => prior(file, "doc") === 1) : [],
     wants.dependencies ? best("manifest", 0.5, (file) => dirname(file) === nearestManifest) : [],
   ]);
   return groups.flat();

@@ -42,7 +42,7 @@ function roleOf(path: string): Role {
 
 /** Examples and data repeat the code's words without being where a change goes. */
 export function prior(path: string, role: Role): number {
-  if (role === "doc") return /(^|\/)(CHANGE|HISTORY|LICEN|\.)/i.test(path) ? 0.2 : 1;
+  if (role === "doc") return /(^|\/)(CHANGE|HISTORY|LICEN|\.)/i.test(path) || isTestPath(path) ? 0.2 : 1;
   return (ASIDE.test(path) ? 0.35 : 1) * (DATA.test(path) ? 0.5 : 1);
 }
 
@@ -94,10 +94,12 @@ export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
   const files = [...tree.entries.values()].filter(
     (entry) => isFile(entry) && entry.size <= MAX_RANKED_BYTES && !isMachinePath(entry.path) && !isCompiled(entry.path),
   );
-  const holders = (term: Term): number =>
-    files.reduce((sum, { path }) => sum + (counts.get(path)?.has(term) ? 1 : 0), 0);
+  const holders = new Map<Term, number>();
+  for (const { path } of files) {
+    for (const term of counts.get(path)?.keys() ?? []) holders.set(term, (holders.get(term) ?? 0) + 1);
+  }
   // In a handful of files, a word that all of them hold can still be the subject.
-  const weights = new Map(terms.map((term) => [term, term.weight * rarity(holders(term), files.length + 10)]));
+  const weights = new Map(terms.map((term) => [term, term.weight * rarity(holders.get(term) ?? 0, files.length + 10)]));
   const meanSize = files.reduce((sum, { size }) => sum + size, 0) / files.length || 1;
 
   const byPath = pathScores(
