@@ -7,6 +7,7 @@ describe.concurrent("Python", () => {
   const pyproject = (dependencies: string) => `[project]
 name = "shop"
 version = "1.0"
+description = "A shop"
 dependencies = [${dependencies}]
 [build-system]
 requires = ["flit_core"]

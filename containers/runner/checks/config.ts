@@ -6,13 +6,13 @@ import { isInside, type Source } from "./source.ts";
 
 export const CONFIG_FILE = "agentikas.toml";
 
-const Text = z.string().trim().min(1);
+const Text = z.string("needs a text in quotes").trim().min(1, "must not be empty");
 const Texts = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(Text));
 const Path = Text.transform((path) => posix.join(path, ".")).refine(
   (path) => !/^(\/|\.\.(\/|$))/.test(path),
   "must be a path inside the repository",
 );
-const Seconds = z.number().positive().max(7200);
+const Seconds = z.number("must be a number of seconds").positive().max(7200);
 
 /** A mistyped key is the commonest mistake, so the message lists the right ones. */
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -46,8 +46,18 @@ const Config = section({
     check: Seconds.default(300),
     hang: Seconds.default(30),
   }).prefault({}),
-  tests: z.array(section({ command: Text, dir: Path.default("."), junit: Path.optional() })).optional(),
-  checks: z.array(section({ name: Text, command: Text, dir: Path.default(".") })).optional(),
+  tests: z
+    .array(
+      section({ command: Text, dir: Path.default("."), junit: Path.optional() }),
+      "write each one under [[tests]], with two brackets",
+    )
+    .optional(),
+  checks: z
+    .array(
+      section({ name: Text, command: Text, dir: Path.default(".") }),
+      "write each one under [[checks]], with two brackets",
+    )
+    .optional(),
   personas: z.record(z.string(), Texts).default({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isTestPath, matcher } from "#core/policy/paths.ts";
 import { CONFIG_FILE } from "./config.ts";
-import type { Settings } from "./ecosystem.ts";
+import type { Settings, Step } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import type { Repository } from "./repository.ts";
 import { changedPaths, type Source } from "./source.ts";
@@ -12,13 +12,16 @@ const RULES = [{ files: [CONFIG_FILE] }, ...ECOSYSTEMS.flatMap(({ settings }) =>
   applies: matcher(rule.files),
 }));
 
-/** Files that a command itself consists of: the script that it runs, or the settings that a flag names. */
-function commandFiles({ suites, checks, config }: Repository): Set<string> {
+function stepsOf({ suites, checks, config }: Repository): Step[] {
   const steps = [...suites, ...checks].flatMap((item) => [item, ...(item.builds ?? [])]);
-  const all = [...steps, ...[...config.setup, ...config.install].map((command) => ({ command, dir: "." }))];
+  return [...steps, ...[...config.setup, ...config.install].map((command) => ({ command, dir: "." }))];
+}
+
+/** Files that a command itself consists of: the script that it runs, or the settings that a flag names. */
+function commandFiles(steps: Step[]): Set<string> {
   const named =
     /(?:(?:^|[;&|(] *)(?:\w+=\S* )*(?:(?:node|tsx|sh|bash|python3?|ruby) )?| (?:-c|-r|-f|--config|--require|--import|--loader|--file|--ignore-path)[ =])["']?([\w./-]+)/g;
-  const files = all.flatMap(({ command, dir }) => {
+  const files = steps.flatMap(({ command, dir }) => {
     const paths = [...command.matchAll(named)].map(([, path]) => (path === "make" ? "Makefile" : String(path)));
     // A test file that is also the command's entry point is held to the rules for tests.
     const isEntry = (path: string) => isTestPath(path) && !path.endsWith(".sh") && /^\S+ \S+$/.test(command);
@@ -32,7 +35,9 @@ export async function configurationChanges(
   patched: Source,
 ): Promise<{ file: string; what: string }[]> {
   const { base } = repository;
-  const partOfCommand = commandFiles(repository);
+  const steps = stepsOf(repository);
+  const commands = steps.map(({ command }) => command);
+  const partOfCommand = commandFiles(steps);
   const changes: { file: string; what: string }[] = [];
   for (const path of changedPaths(base, patched)) {
     const rules = RULES.filter(({ applies }) => applies(path));
@@ -42,7 +47,7 @@ export async function configurationChanges(
         : [];
     for (const { parts, judge } of rules) {
       const [before, after] = [await base.text(path), await patched.text(path)];
-      if (judge) found.push(...judge({ path, before, after, base, patched }));
+      if (judge) found.push(...judge({ path, before, after, base, patched, commands }));
       if (parts) {
         const [old, now] = [parts(before, path), parts(after, path)];
         const names = Object.keys({ ...old, ...now }).filter((name) => !isDeepStrictEqual(old[name], now[name]));

@@ -38,6 +38,8 @@ export function diagnosticsOf(output: string, dir: string): Diagnostic[] {
       message: message
         .replace(/\s+/g, " ")
         .replace(/\b(on|from|at) line \d+/g, "$1 another line")
+        // TypeScript lists a union's members in the order in which it happened to meet them.
+        .replace(/[\w"[\]]+( \| [\w"[\]]+)+/g, (union) => union.split(" | ").sort().join(" | "))
         .trim(),
     });
 

@@ -17,7 +17,17 @@ export interface Settings {
   /** The parts that matter, by name, for a file that also holds other things. A missing file has the text "". */
   parts?(text: string, path: string): Record<string, unknown>;
   /** For changes that only a comparison can judge: what is wrong with this one. */
-  judge?(change: { path: string; before: string; after: string; base: Source; patched: Source }): string[];
+  judge?(change: Change): string[];
+}
+
+export interface Change {
+  path: string;
+  before: string;
+  after: string;
+  base: Source;
+  patched: Source;
+  /** Every command that the checks run. */
+  commands: string[];
 }
 
 /** A folder whose packages are installed together. */
@@ -77,6 +87,8 @@ export interface Check extends Step {
   builds?: Step[];
   /** Whether it prints paths from its root's folder, wherever it runs. */
   pathsFromRoot?: boolean;
+  /** A file in which the tool notes, by content, what it need not check again. The base's is given to later runs. */
+  memory?: string;
   notRun?: string;
 }
 
@@ -96,6 +108,8 @@ export interface SuiteRequest {
   only?: string[];
   /** Files that need not run. */
   except: string[];
+  /** Whether to enforce the coverage threshold. */
+  gate: boolean;
   /** Files that hang on the base: how many of their tests finish first, and which never do. */
   hangs: { file: string; finished: number; stuck: string[] }[];
 }

@@ -89,7 +89,7 @@ const run: Handler<"run"> = async ({ commit, patch, command, keep }, job) => {
     async (session, { failure }) => {
       const { exitCode, timedOut, output } = await session.run(`unset CI\n${command}`, ".", {
         services: true,
-        idleMs: 2000 * repository.config.deadlines.hang,
+        mayHang: true,
       });
       const remarks = [
         failure && shorten(failure, 1000),

@@ -11,7 +11,8 @@ export async function openProject(job: JobContext, commit: string): Promise<Proj
   const repository = await describeRepository(job, commit);
   const { tree: base } = repository.base;
 
-  const baseline: Project["baseline"] = () =>
+  let known: ReturnType<Project["baseline"]> | undefined;
+  const measure = () =>
     job.cached(
       `baseline-${commit}-${toolStamp(["node", ...repository.roots.flatMap(({ tools }) => tools)])}`,
       async (job) => {
@@ -21,11 +22,16 @@ export async function openProject(job: JobContext, commit: string): Promise<Proj
       },
     );
 
+  const baseline = () => {
+    known ??= measure();
+    return known;
+  };
+
   return {
     facts: await factsOf(job, commit, repository),
     baseline,
     affectedPackages: (paths) => affectedPackages(repository, paths),
     configurationChanges: async (tree) => configurationChanges(repository, await openSource(job.mirror, tree)),
-    environment: (tree) => openEnvironment(job, repository, tree, async () => (await baseline()).tests),
+    environment: (tree) => openEnvironment(job, repository, tree, baseline),
   };
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isLockfile } from "#core/policy/paths.ts";
 
-const BUDGET_CHARS = 1400;
+const BUDGET_CHARS = 1000;
 const NAMES_PER_FOLDER = 12;
 
 interface Folder {
@@ -44,7 +44,9 @@ function lineOf({ path, files, folders }: Folder, opened: Set<Folder>, most: num
   return names.length > 0 ? `${path || "./"}: ${names.join(" ")}\n` : "";
 }
 
-/** One line per folder. The largest folders are opened first, for as long as the budget lasts. */
+const weight = ({ path, total }: Folder) => total / 4 ** path.split("/").length;
+
+/** One line per folder. Large folders near the top are opened first, for as long as the budget lasts. */
 export function projectMap(paths: string[]): string {
   const root = treeOf(paths.filter((path) => !/(^|\/)\./.test(path) && !isLockfile(path)));
   const render = (opened: Set<Folder>, most: number) =>
@@ -57,10 +59,11 @@ export function projectMap(paths: string[]): string {
   const opened = new Set([root]);
   const waiting = [...root.folders.values()];
   for (let tries = 0; waiting.length > 0 && tries < 100; tries++) {
-    const next = waiting.sort((a, b) => a.total - b.total).pop() as Folder;
+    const next = waiting.sort((a, b) => weight(a) - weight(b)).pop() as Folder;
     opened.add(next);
     if (render(opened, NAMES_PER_FOLDER).length > BUDGET_CHARS) opened.delete(next);
-    else waiting.push(...next.folders.values());
+    // A long row of like folders, such as one per language, says enough by its names.
+    else if (next.folders.size <= NAMES_PER_FOLDER) waiting.push(...next.folders.values());
   }
   const whole = render(opened, Number.POSITIVE_INFINITY);
   return whole.length <= BUDGET_CHARS ? whole : render(opened, NAMES_PER_FOLDER);

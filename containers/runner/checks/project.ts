@@ -41,6 +41,8 @@ export interface Selection {
   files?: string[];
   /** All but these test files. */
   except?: string[];
+  /** Only the checks with these names. */
+  checks?: string[];
   deadlineMs?: number;
   signal?: AbortSignal;
 }

@@ -18,6 +18,8 @@ const MISSING_SERVICE = new RegExp(
   "i",
 );
 
+const withoutRepeats = (text: string) => [...new Set(text.split("\n"))].join("\n");
+
 /** Joins what the suites found, and gives every runner's results the same form. */
 export function testRunOf(results: SuiteResult[], durationMs: number): TestRun {
   const broken = results
@@ -25,7 +27,10 @@ export function testRunOf(results: SuiteResult[], durationMs: number): TestRun {
     .map(({ file, kind, message }) => ({
       file,
       kind: MISSING_SERVICE.test(message) ? ("service" as const) : kind,
-      message: shorten(message, kind === "load" ? LOAD_ERROR_CHARS : FAILURE_CHARS, 0.6),
+      message:
+        kind === "load"
+          ? shorten(message, LOAD_ERROR_CHARS, 0.6)
+          : shorten(withoutRepeats(message), FAILURE_CHARS, 0.6),
     }));
   const seen = new Map<string, number>();
   const tests = results

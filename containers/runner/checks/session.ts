@@ -7,6 +7,9 @@ import { startServices } from "./services.ts";
 import type { Source } from "./source.ts";
 import { quote } from "./text.ts";
 
+/** How many suites, or processes of one suite, run side by side. */
+export const WIDTH = Math.max(2, availableParallelism());
+
 /** One test process, watched by `probes/supervise.cjs`. */
 export interface Process {
   script: string;
@@ -36,11 +39,17 @@ export interface Supervision {
   concurrency?: number;
 }
 
+interface RunOptions {
+  services?: boolean;
+  /** Stops it after a long silence. */
+  mayHang?: boolean;
+}
+
 /** A workspace in which one suite or check runs, under one deadline. */
 export interface Session {
   source: Source;
   workspace: Workspace;
-  run(script: string, dir: string, options?: { services?: boolean; idleMs?: number }): Promise<CommandResult>;
+  run(script: string, dir: string, options?: RunOptions): Promise<CommandResult>;
   supervise(
     processes: Process[],
     dir: string,
@@ -59,17 +68,15 @@ interface Setting {
 
 /** Time for the supervisor to write down what it has, after its own deadline. */
 const GRACE_MS = 5000;
+/** Silence says less than a lack of test results does, so it is borne longer. */
+const SILENCE_FACTOR = 3;
 
 export function openSession({ source, workspace, config, activate, deadlineMs, signal }: Setting): Session {
   const endsAt = Date.now() + deadlineMs;
   const remainingMs = () => Math.max(1, endsAt - Date.now());
   let rounds = 0;
 
-  async function execute(
-    script: string,
-    dir: string,
-    { services, idleMs, graceMs = 0 }: { services?: boolean; idleMs?: number; graceMs?: number } = {},
-  ) {
+  async function execute(script: string, dir: string, { services, mayHang }: RunOptions = {}, graceMs = 0) {
     const starts = services ? startServices(config.services) : [];
     if (starts.length > 0) await placeProbes(workspace, ["await-port.cjs"]);
     return workspace.run({
@@ -77,7 +84,7 @@ export function openSession({ source, workspace, config, activate, deadlineMs, s
       cwd: dir,
       env: { NO_COLOR: "1", ...config.env },
       deadlineMs: remainingMs() + graceMs,
-      idleMs,
+      idleMs: mayHang ? SILENCE_FACTOR * config.deadlines.hang * 1000 : undefined,
       signal,
     });
   }
@@ -86,17 +93,15 @@ export function openSession({ source, workspace, config, activate, deadlineMs, s
     source,
     workspace,
     run: execute,
-    async supervise(processes, dir, { probes = [], wrapper = "", after, concurrency } = {}) {
+    async supervise(processes, dir, { probes = [], wrapper = "", after, concurrency: width = WIDTH } = {}) {
       const plan = `${PROBES_DIR}/round-${++rounds}`;
-      // Test files that share a service would trip over each other's data more than they do on a developer's machine.
-      const width = concurrency ?? (config.services.length > 0 ? 1 : Math.max(2, availableParallelism()));
       await placeProbes(workspace, ["supervise.cjs", ...probes]);
       await workspace.write(
         plan,
         JSON.stringify({ processes, width, hangMs: config.deadlines.hang * 1000, deadlineMs: remainingMs() }),
       );
       const script = `${wrapper} node ${PROBES_DIR}/supervise.cjs ${quote(plan)}${after ? ` && ${after}` : ""}`;
-      const result = await execute(script, dir, { services: true, graceMs: GRACE_MS });
+      const result = await execute(script, dir, { services: true }, GRACE_MS);
       const outcomes: Outcome[] = [];
       for (const index of processes.keys()) {
         const written = await workspace.read(`${plan}.${index}.outcome`);

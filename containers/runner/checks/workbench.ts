@@ -23,13 +23,13 @@ export interface Preparation {
 
 /** Hands out fresh workspaces with the dependencies in place and the set-up done. */
 export class Workbench {
-  readonly #job: JobContext;
-  readonly #repository: Repository;
+  readonly job: JobContext;
+  readonly repository: Repository;
   readonly #installation: Installation;
 
   constructor(job: JobContext, repository: Repository, installation: Installation) {
-    this.#job = job;
-    this.#repository = repository;
+    this.job = job;
+    this.repository = repository;
     this.#installation = installation;
   }
 
@@ -41,7 +41,7 @@ export class Workbench {
     complaints: (result: Result) => string,
   ): Promise<Result> {
     const deferred = [...this.#installation.installed.values()].flatMap(({ deferred }) => deferred ?? []);
-    const marker = (key: string) => join(this.#job.cacheDir, `${key}.needed`);
+    const marker = (key: string) => join(this.job.cacheDir, `${key}.needed`);
     const waiting = deferred.filter(({ key, names }) => names.length > 0 && !existsSync(marker(key)));
     const needed = deferred.filter((item) => item.names.length > 0 && !waiting.includes(item));
     const result = await this.#once(tree, purpose, await Promise.all(needed.map(({ build }) => build())), work);
@@ -60,12 +60,12 @@ export class Workbench {
     work: (session: Session, preparation: Preparation) => Promise<Result>,
   ): Promise<Result> {
     const { installed, failed, extraLayers } = this.#installation;
-    const { config, base } = this.#repository;
-    const source = tree === base.tree ? base : await openSource(this.#job.mirror, tree);
+    const { config, base } = this.repository;
+    const source = tree === base.tree ? base : await openSource(this.job.mirror, tree);
     const layers = [...[...installed.values()].flatMap(({ layers }) => layers), ...compiled, ...extraLayers];
-    await using workspace = await this.#job.workspace(tree, layers);
+    await using workspace = await this.job.workspace(tree, layers);
     for (const { enter } of installed.values()) await enter?.(workspace, source);
-    const activate = (dir: string) => activation(this.#repository, dir, root);
+    const activate = (dir: string) => activation(this.repository, dir, root);
     const session = openSession({ source, workspace, config, activate, deadlineMs, signal });
 
     const preparation: Preparation = { log: "", failure: root && failed.get(root) };

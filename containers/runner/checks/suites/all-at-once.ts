@@ -10,6 +10,7 @@ import { type Broken, interruption, readEvents, unexplainedFailure } from "./eve
 export interface Narrowing {
   only?: string[];
   skip: string[];
+  gate?: boolean;
 }
 
 interface Plan extends Supervision {
@@ -60,7 +61,7 @@ export async function runAllAtOnce(session: Session, request: SuiteRequest, plan
 
   const skip = [...request.except, ...request.hangs.map(({ file }) => file)];
   for (let rounds = 1; !request.only?.every((file) => skip.includes(file)); rounds++) {
-    const settled = await round({ only: request.only, skip });
+    const settled = await round({ only: request.only, skip, gate: request.gate && rounds === 1 });
     if (!settled) break;
     skip.push(...settled);
     if (rounds < MAX_ROUNDS) continue;

@@ -17,7 +17,7 @@ export function commandSuite(step: Step & { junit?: string; builds?: Step[] }): 
     async run(session): Promise<SuiteResult> {
       // A report that is in the tree already proves nothing.
       if (junit) await session.run(`rm -f -- ${junitGlob(junit)}`, dir);
-      const { exitCode, timedOut, output: log } = await session.run(command, dir, { services: true });
+      const { exitCode, timedOut, output: log } = await session.run(command, dir, { services: true, mayHang: true });
       const tests = junit ? await junitResults(session, dir, junit) : readTap(log);
       const stopped = (kind: "hang" | "service" | "crash" | "load", reason: string) => ({
         tests,
@@ -25,7 +25,7 @@ export function commandSuite(step: Step & { junit?: string; builds?: Step[] }): 
         broken: [{ file: dir, kind, message: `\`${command}\` ${reason}.\n${log}` }],
       });
 
-      if (timedOut) return stopped("hang", "passed its deadline");
+      if (timedOut) return stopped("hang", "fell silent or passed its deadline");
       if (exitCode === SERVICE_FAILED) return stopped("service", "lacks a service");
       if (junit && !tests?.length) return stopped("load", `reported no test in ${junit}`);
       if (!tests?.length) return { opaque: [{ command, passed: exitCode === 0 }], log };

@@ -84,15 +84,21 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
   }
   const traits = new Map(await Promise.all(dirs.map(async (folder) => [folder, await traitsOf(folder)] as const)));
 
+  const handOvers = expandScript(scriptsOf(manifestAt(dir)), "test", dir).filter(fansOut);
+  const handedScripts = handOvers
+    .flatMap(({ words }) => words.map(({ value }) => value))
+    .filter((word) => word.startsWith("test"));
+
   function packageAt(folder: string): Package {
     const manifest = manifestAt(folder);
     const scripts = scriptsOf(manifest);
     const own = traits.get(folder) as Traits;
     const isLeaf = folder !== dir || members.length === 0;
-    const hasScript = scripts.test !== undefined && !scripts.test.includes("no test specified");
-    const steps = hasScript
-      ? expandScript(scripts, "test", folder)
-      : expandCommand({}, isLeaf ? defaultTestCommand(manifest, filesIn(folder)) : "", folder);
+    const name = (folder !== dir && handedScripts.find((script) => script in scripts)) || "test";
+    const steps =
+      scripts[name] && !scripts[name].includes("no test specified")
+        ? expandScript(scripts, name, folder)
+        : expandCommand({}, isLeaf ? defaultTestCommand(manifest, filesIn(folder)) : "", folder);
     const { suites, checks } = sortSteps(
       steps.filter((step) => isLeaf || !fansOut(step)),
       own,
@@ -109,8 +115,7 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
 
   const packages = dirs.map(packageAt);
   // A runner at the root that does not hand over to the workspaces runs their tests itself.
-  const handsOver = expandScript(scriptsOf(manifestAt(dir)), "test", dir).some(fansOut);
-  if (!handsOver && packages[0]?.suites.some(({ runner }) => /vitest|jest/.test(runner))) {
+  if (handOvers.length === 0 && packages[0]?.suites.some(({ runner }) => /vitest|jest/.test(runner))) {
     for (const member of packages.slice(1)) member.suites = [];
   }
 

@@ -111,9 +111,8 @@ function runnerOf(words: Word[], dir: string, { settings, usesTape }: Surroundin
       /^(run|watch|dev|-w|--watch|--run|--ui|-u|--update)$/,
       /^--(reporter|outputFile.*|bail)$/,
     );
-    const all = ({ only, skip }: Narrowing) => {
-      const partial = only || skip.length > 0 || !gated;
-      const options = partial ? [textOf(without(kept, /^--coverage$/)), "--coverage.enabled=false"] : [textOf(kept)];
+    const all = ({ only, skip, gate }: Narrowing) => {
+      const options = !gate ? [textOf(without(kept, /^--coverage$/)), "--coverage.enabled=false"] : [textOf(kept)];
       const excluded = skip.map(
         (file) => `--exclude ${quote(`**/${relativeTo(dir, file).replace(/[^\w/.-]/g, "\\$&")}`)}`,
       );
@@ -126,8 +125,8 @@ function runnerOf(words: Word[], dir: string, { settings, usesTape }: Surroundin
   if (program === "jest" || (/^(react-scripts|craco)$/.test(program) && has(/^test$/))) {
     const dropped = /^(--watch|--watchAll|-b|--bail|-u|--updateSnapshot|-o|--onlyChanged|--coverage|--json|--ci)$/;
     const kept = textOf(without(args, dropped, /^--(reporters|outputFile)$/));
-    const all = ({ only, skip }: Narrowing) =>
-      `${launch} ${kept} --coverage=${gated && !only && skip.length === 0} --ci --bail=0 --forceExit --passWithNoTests ` +
+    const all = ({ gate }: Narrowing) =>
+      `${launch} ${kept} --coverage=${gated && gate === true} --ci --bail=0 --forceExit --passWithNoTests ` +
       `--no-watchman --filter=${probe("jest-filter.cjs")} --reporters=default --reporters=${probe("jest.cjs")}`;
     return { name: "jest", probes: ["jest.cjs", "jest-filter.cjs"], all, gated };
   }
@@ -165,7 +164,7 @@ export function suiteOf(invocation: Invocation, surroundings: Surroundings): Sui
     gated: toolGates || runner.gated,
     owns: (file) => SCRIPT_FILE.test(file),
     async run(session, request) {
-      const gating = toolGates && !request.only;
+      const gating = toolGates && request.gate;
       const shared = {
         dir,
         probes: ["events.cjs", ...runner.probes],

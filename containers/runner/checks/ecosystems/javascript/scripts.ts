@@ -23,7 +23,7 @@ export interface Invocation {
 }
 
 type Scripts = Record<string, string>;
-type Context = Pick<Invocation, "script" | "dir" | "prefix" | "coverage"> & { depth: number };
+type Context = Pick<Invocation, "script" | "dir" | "prefix" | "coverage"> & { callers: string[] };
 
 const MANAGERS = /^(npm|pnpm|yarn|bun)$/;
 const COVERAGE_TOOLS = /^(nyc|c8)$/;
@@ -38,16 +38,16 @@ export const textOf = (words: Word[]): string => words.map(({ text }) => text).j
 
 /** What `npm run name` would run, in order, with its pre and post scripts. */
 export const expandScript = (scripts: Scripts, name: string, dir: string): Invocation[] =>
-  script(scripts, name, "", { script: name, dir, prefix: [], depth: 0 });
+  script(scripts, name, "", { script: name, dir, prefix: [], callers: [] });
 
 export const expandCommand = (scripts: Scripts, command: string, dir: string): Invocation[] =>
-  shell(scripts, command, { script: "test", dir, prefix: [], depth: 0 });
+  shell(scripts, command, { script: "test", dir, prefix: [], callers: [] });
 
 function script(scripts: Scripts, name: string, extra: string, context: Context): Invocation[] {
-  if (scripts[name] === undefined) return [];
+  if (!Object.hasOwn(scripts, name) || context.callers.includes(name)) return [];
   return [`pre${name}`, name, `post${name}`].flatMap((part) => {
     const code = `${scripts[part] ?? ""} ${part === name ? extra : ""}`.trim();
-    return shell(scripts, code, { ...context, script: part, depth: context.depth + 1 });
+    return shell(scripts, code, { ...context, script: part, callers: [...context.callers, name] });
   });
 }
 
@@ -82,7 +82,7 @@ function shell(scripts: Scripts, code: string, outer: Context): Invocation[] {
   }
 
   const parsed = parse(code);
-  const tangled = parsed.errors?.length || context.depth > 12 || parsed.commands.some(({ background }) => background);
+  const tangled = parsed.errors?.length || parsed.commands.some(({ background }) => background);
   return tangled ? whole(code) : parsed.commands.flatMap((statement) => visit(statement.command));
 }
 

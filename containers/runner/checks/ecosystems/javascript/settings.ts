@@ -21,12 +21,18 @@ const leaves = (value: unknown, key = ""): [string, string][] =>
     ? [[key, value]]
     : Object.entries(table(value)).flatMap(([name, inner]) => leaves(inner, name));
 
-function packageChanges(before: Table, after: Table, isNew: boolean): string[] {
+function packageChanges(before: Table, after: Table, isNew: boolean, commands: string[]): string[] {
   const found: string[] = [];
   const [old, now] = [scriptsOf(before), scriptsOf(after)];
+  // Commands that could not be taken apart still call scripts by name.
+  const called = commands
+    .filter((command) => /\b(npm|pnpm|yarn)\b/.test(command))
+    .flatMap((command) => command.split(/[^\w:.-]+/));
+  const isRun = (name: string) =>
+    CHECKING_SCRIPT.test(name) || called.includes(name) || (name.startsWith("test:") && name in old);
   // A new package may bring its own tests, but not code that runs on install.
   for (const name of new Set([...Object.keys(old), ...Object.keys(now)])) {
-    if (!CHECKING_SCRIPT.test(name) || (isNew && !/install|prepare/.test(name))) continue;
+    if (!isRun(name) || (isNew && !/install|prepare/.test(name))) continue;
     const runs = (scripts: typeof old) => expandScript(scripts, name, ".").map(({ command, dir }) => [command, dir]);
     if (old[name] !== now[name] || !isDeepStrictEqual(runs(old), runs(now)))
       found.push(`changes what the script "${name}" runs`);
@@ -78,8 +84,8 @@ function tsconfigLoosening(before: Table, after: Table): string[] {
 export const SETTINGS: Settings[] = [
   {
     files: ["**/package.json"],
-    judge: ({ path, before, after, base }) =>
-      isAside(path) && !base.has(path) ? [] : packageChanges(json(before), json(after), !base.has(path)),
+    judge: ({ path, before, after, base, commands }) =>
+      isAside(path) && !base.has(path) ? [] : packageChanges(json(before), json(after), !base.has(path), commands),
   },
   {
     files: ["**/{tsconfig,jsconfig}*.json"],

@@ -1,4 +1,5 @@
 import type { Check, Step, Suite } from "../../ecosystem.ts";
+import { PROBES_DIR } from "../../probes.ts";
 import { commandSuite } from "../../suites/command.ts";
 import { type Surroundings, suiteOf } from "./runners.ts";
 import { FAN_OUT, type Invocation, programOf, textOf } from "./scripts.ts";
@@ -15,6 +16,8 @@ const OTHER_RUNNERS = /^(ava|tap|borp|uvu|jasmine|karma|lab|playwright|cypress|q
 const NEEDS_NETWORK =
   /^(aud|snyk|audit-ci|better-npm-audit|nsp|codecov|coveralls|(npm|pnpm|yarn)\b.* (audit|outdated))\b/;
 const IDLE = /^(echo|true|exit|:|husky|lefthook|simple-git-hooks|patch-package|not-in-publish|safe-publish-latest)$/;
+
+const TSC_MEMORY = `${PROBES_DIR}/types.tsbuildinfo`;
 
 export const fansOut = ({ words }: Invocation): boolean =>
   /^(turbo|lerna|nx|wsrun|lage|rush)$/.test(programOf(words[0])) ||
@@ -35,7 +38,11 @@ export function checkOf(invocation: Invocation, builds: Step[]): Check {
   // With --fix a linter would pass code that the repository's own CI, or a reader, still finds wrong.
   const strict = LINTERS.test(program) ? command.replace(/ --fix(?= |$)/, "") : command;
   const parsable = program === "biome" ? `${strict} --reporter=github --max-diagnostics=none` : strict;
-  return { name, command, dir, builds, script: parsable };
+  if (program !== "tsc" || /\s(-b|--build)\b/.test(command)) return { name, command, dir, builds, script: parsable };
+  // Errors numbered in the 5000s are about options: this tsc, or this project, cannot be checked incrementally.
+  const incremental = `out=$(${command} --pretty false --incremental --tsBuildInfoFile ${TSC_MEMORY} 2>&1); code=$?`;
+  const fallback = `case "$out" in *"error TS5"???:*) ${command};; *) printf '%s\\n' "$out"; exit $code;; esac`;
+  return { name, command, dir, builds, script: `${incremental}; ${fallback}`, memory: TSC_MEMORY };
 }
 
 /** Sorts what a test script runs into suites, the builds that they need first, and checks. */

@@ -36,8 +36,8 @@ function pytest(dir: string, args: string, settings: string): Suite {
       runAllAtOnce(session, request, {
         dir,
         probes: ["agentikas_pytest.py"],
-        script({ only, skip }) {
-          const coverage = measured && (only || skip.length > 0 || !gated) ? "--no-cov" : "";
+        script({ gate }) {
+          const coverage = measured && !gate ? "--no-cov" : "";
           return `PYTHONPATH=${PROBES_DIR}:"$PYTHONPATH" python -m pytest ${args} ${options} ${coverage}`;
         },
       }),
@@ -95,9 +95,13 @@ async function describeRoot(source: Source, dir: string, others: string[]): Prom
       },
     ],
     activate: () =>
-      `export VIRTUAL_ENV=${venvOf(dir)} PATH=${venvOf(dir)}/bin:"$PATH" PYTHONDONTWRITEBYTECODE=1 PYTHONHASHSEED=0 ` +
+      `export VIRTUAL_ENV=${venvOf(dir)} PATH=${venvOf(dir)}/bin:"$PATH" PYTHONDONTWRITEBYTECODE=1 PYTHONHASHSEED=0 MYPY_CACHE_DIR=${venvOf(dir)}/.mypy ` +
       `PYTHONPATH=${quote(posix.join(WORK_DIR, dir, hasSrc ? "src" : "."))}`,
-    ...installer(dir, ["pytest", ...(/--cov\b/.test(settings) ? ["pytest-cov"] : []), ...inUse.map(([tool]) => tool)]),
+    ...installer(
+      dir,
+      ["pytest", ...(/--cov\b/.test(settings) ? ["pytest-cov"] : []), ...inUse.map(([tool]) => tool)],
+      inUse.find(([tool]) => tool === "mypy")?.[2].command,
+    ),
     understand(command, folder) {
       const match = /^(?:(?:uv|poetry) run )?(?:python3? -m )?pytest(?: ([^;&|<>]*))?$/.exec(command);
       return match && isInside(dir, folder) && !nested.includes(folder)

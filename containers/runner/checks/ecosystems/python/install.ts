@@ -19,7 +19,7 @@ const isInstallInput = matcher(
 const PRETEND_VERSION = ["SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "POETRY_DYNAMIC_VERSIONING_BYPASS"];
 
 /** The project is installed as editable. Every workspace lies at the same path, so each imports its own tree. */
-export function installer(dir: string, tools: string[]): Pick<Root, "install" | "update"> {
+export function installer(dir: string, tools: string[], mypy?: string): Pick<Root, "install" | "update"> {
   const venv = venvOf(dir);
   const lockfile = posix.join(dir, "uv.lock");
   const inputsOf = (source: Source) => source.paths.filter((path) => isInside(dir, path) && isInstallInput(path));
@@ -82,7 +82,14 @@ export function installer(dir: string, tools: string[]): Pick<Root, "install" | 
     async install(site) {
       const { job, base } = site;
       const key = `python-${digest([dir, tools, stampOf(base, [...inputsOf(base), lockfile]), toolStamp(["python3"])])}`;
-      return { layers: [await job.layer(key, { tree: base.tree }, build(site, base))] };
+      const layer = await job.layer(key, { tree: base.tree }, async (workspace) => {
+        await build(site, base)(workspace);
+        // Mypy trusts its cache for a file of the same time and size. With a time that none has, it goes by content.
+        const backdate = "find . -name '*.py*' -type f -exec touch -t 200001010000 {} +";
+        if (mypy)
+          await site.attempt(workspace, inRoot(`${backdate} && MYPY_CACHE_DIR=${venv}/.mypy ${venv}/bin/${mypy}`));
+      });
+      return { layers: [layer] };
     },
     async update(site, installed, patched) {
       const { job, base } = site;
