@@ -17,9 +17,12 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
       bubblewrap ca-certificates curl git openssl procps tini zstd \
       build-essential pkg-config libssl-dev python3 python3-dev python3-pip python3-venv golang-go cargo \
       postgresql redis-server \
- && rm -rf /var/lib/apt/lists/* /etc/ssl/private/* \
- && useradd --uid 61000 --user-group --no-create-home --home-dir /home/agent agent \
- && install -d -o agent -g agent /var/lib/agentikas && mkdir /etc/agentikas
+ && rm -rf /var/lib/apt/lists/* /etc/ssl/private/*
+# An instance's runner is root and lends `agent` to repository code. Under Docker the runner itself is `agent`.
+RUN useradd --uid 61000 --user-group --no-create-home --home-dir /home/agent agent \
+ && install -d -m 700 /var/lib/agentikas \
+ && install -d -m 700 -o agent -g agent /var/cache/agentikas \
+ && mkdir /etc/agentikas
 COPY --from=build /opt/node /usr/local
 COPY --from=build /opt/agentikas /opt/agentikas
 COPY core /opt/agentikas/core

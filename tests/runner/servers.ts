@@ -82,9 +82,12 @@ export function clientOf(url: string, token: string) {
 export const MAIN = join(import.meta.dirname, "../../containers/runner/main.ts");
 
 /** The runner as the launcher starts it. */
-export async function startRunner(env: Record<string, string> = {}, user: { uid?: number; gid?: number } = {}) {
+export async function startRunner(
+  env: Record<string, string> = {},
+  { program = MAIN, ...user }: { program?: string; uid?: number; gid?: number } = {},
+) {
   const home = env.RUNNER_HOME ?? temporaryFolder();
-  const child = spawn(process.execPath, [MAIN], {
+  const child = spawn(process.execPath, [program], {
     env: { ...process.env, RUNNER_HOME: home, RUNNER_TOKEN: "runner-token", RUNNER_PORT: "0", ...env },
     stdio: ["pipe", "pipe", "inherit"],
     ...user,

@@ -1,11 +1,12 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Hono } from "hono";
 import * as z from "zod";
 import { Commit } from "#core/runner/job.ts";
 import { emptyGitDir } from "../git/repository.ts";
 import { runGit } from "../git/run-git.ts";
-import { digest } from "../jobs/store.ts";
+import { digest, makeScratch } from "../jobs/store.ts";
 
 /** A local repository's branches, for its stand-in in a container to take on. */
 export const OriginState = z.object({
@@ -34,7 +35,7 @@ export function originRoutes(home: string): Hono {
       const url = originsFolder(home, c.req.param());
       return c.json({ url, commits: [...new Set((await refsOf(url)).values())] });
     })
-    .put("/:tenant/:repo", async (c) => {
+    .post("/:tenant/:repo", async (c) => {
       const gitDir = originsFolder(home, c.req.param());
       const form = await c.req.formData();
       const { head, branches, shallow } = OriginState.parse(JSON.parse(String(form.get("state"))));
@@ -42,8 +43,11 @@ export function originRoutes(home: string): Hono {
       if (shallow) writeFileSync(join(gitDir, "shallow"), shallow);
       else rmSync(join(gitDir, "shallow"), { force: true });
       const bundle = form.get("bundle");
-      if (bundle instanceof Blob)
-        await runGit(gitDir, ["bundle", "unbundle", "-"], { input: Buffer.from(await bundle.bytes()) });
+      if (bundle instanceof Blob) {
+        await using scratch = makeScratch(home);
+        await writeFile(join(scratch.path, "bundle"), bundle.stream());
+        await runGit(gitDir, ["bundle", "unbundle", join(scratch.path, "bundle")]);
+      }
 
       const wanted = new Map(branches.map(([name, commit]) => [`refs/heads/${name}`, commit]));
       if (head.commit) wanted.set("refs/head", head.commit);

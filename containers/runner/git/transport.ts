@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AgentikasError } from "#core/errors.ts";
 import type { Access } from "#core/runner/job.ts";
+import { loginOf } from "#core/runner/registries.ts";
 import { publicAddresses } from "../confinement/addresses.ts";
 import type { GitOptions } from "./run-git.ts";
 
@@ -45,9 +46,7 @@ export async function transportFor(access: Access): Promise<Transport> {
 }
 
 async function httpTransport(url: URL, access: Access): Promise<Transport> {
-  const login = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
-  const authorization =
-    access.authorization ?? (login === ":" ? undefined : `Basic ${Buffer.from(login).toString("base64")}`);
+  const authorization = access.authorization ?? loginOf(url);
   if (authorization && /[\r\n]/.test(authorization)) {
     throw new AgentikasError("repo-auth", "The repository's token holds a line break. Register it again.");
   }

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { request as secureRequest } from "node:https";
 import { connect, type Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
-import { endpointOf, portOf } from "#core/runner/registries.ts";
+import { endpointOf, loginOf, portOf } from "#core/runner/registries.ts";
 import { publicAddresses } from "../addresses.ts";
 import { packageSettings } from "./settings.ts";
 
@@ -32,8 +32,8 @@ async function proxyFor(url: URL): Promise<string | undefined> {
 }
 
 async function tunnel(proxy: URL, endpoint: string, signal: AbortSignal): Promise<Socket> {
-  const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString("base64");
-  const headers = { host: endpoint, ...(proxy.username && { "proxy-authorization": `Basic ${login}` }) };
+  const login = loginOf(proxy);
+  const headers = { host: endpoint, ...(login && { "proxy-authorization": login }) };
   const send = proxy.protocol === "https:" ? secureRequest : request;
   const asking = send(proxy.origin, { method: "CONNECT", path: endpoint, headers, agent: false }).end();
   const [answer, socket] = await once(asking, "connect", { signal }).catch((error) => {
