@@ -87,6 +87,8 @@ describe("a scenario's test", () => {
     ["add().should.equal(1);", "fine"],
     ["t.equal(add(), 1);", "fine"],
     ["roundTrip(t, add);", "fine"],
+    ["strictEqual(add(), 1);", "fine"],
+    ["const same = assert.deepEqual; same(add(), 1);", "fine"],
   ])("%s: %s", async (body, verdict) => expect(await judge(body)).toBe(verdict));
 });
 

@@ -76,9 +76,10 @@ const UNOBSERVED_CALL =
 function isOffLimits(node: Syntax): boolean {
   return [node, ...ancestors(node)].some(
     (outer) =>
-      /^(import|use_decl|type_|interface_|ambient_|decorator|attribute_item|literal_type|array_type|for_clause|token_tree)/.test(
+      /^(import|use_decl|type_|interface_|ambient_|decorator|attribute_item|literal_type|array_type|for_clause)/.test(
         outer.type,
       ) ||
+      (outer.type === "token_tree" && !isString(node)) ||
       outer.field === "source" ||
       (outer.type === "expression_statement" && /^["']use /.test(outer.text)) ||
       (/^(while|for|do)_/.test(outer.parent?.type ?? "") &&
@@ -125,7 +126,8 @@ function mutationsOf(node: Syntax, path: string): [replacement: string, rank: nu
   const isCalled =
     node.field === "function" || (node.parent?.field === "function" && node === node.parent.children.at(-1));
   if (pair && isCalled) return [[pair.find((name) => name !== node.text) as string, 1]];
-  if (isNumber(node) && /^\d{1,9}$/.test(node.text)) return [[String(Number(node.text) + 1), FALLBACK_RANK]];
+  if (isNumber(node) && node.field !== "field" && /^\d{1,9}$/.test(node.text))
+    return [[String(Number(node.text) + 1), FALLBACK_RANK]];
   if (isString(node) && node.field !== "key" && parent !== "expression_statement") {
     return [[unquoted(node) === "" ? '"mutant"' : '""', FALLBACK_RANK]];
   }

@@ -4,7 +4,7 @@ import { changesTests, type FileChange, type Version } from "../change.ts";
 import { quoted } from "../findings.ts";
 import { bindingsOf, isDeclaration, isImport, namesIn } from "../source/names.ts";
 import { assertionsIn, isSuite, testsIn, type WrittenTest } from "../source/outline.ts";
-import { ancestors, isFunction, type Syntax, shapeOf, walk } from "../source/syntax.ts";
+import { ancestors, field, isFunction, type Syntax, shapeOf, walk } from "../source/syntax.ts";
 import { SHARED_CODE, WHOLE_FILE } from "../test-names.ts";
 import { type Extension, extension, type Insertion } from "./extension.ts";
 import { harmInSharedCode, harmInTest, isFreeIn, isHook, switchesOff } from "./insertions.ts";
@@ -33,14 +33,21 @@ function describe(
 }
 
 /** Each assertion with the conditions that it stands under, so that wrapping one counts as changing it. */
-const demandsOf = (test: Syntax): string[] =>
+const assertionsOf = (test: Syntax): string[] =>
   assertionsIn(test).map((assertion) => {
     const around = ancestors(assertion).filter(({ start }) => start > test.start);
     const guards = around.map((node) =>
-      node.type.startsWith("if_") ? shapeOf(node.children[1] as Syntax) : node.type,
+      node.type.startsWith("if_") ? shapeOf(field(node, "condition") ?? node) : node.type,
     );
     return [shapeOf(assertion), ...guards].join(" ");
   });
+
+const expectedValuesOf = (test: Syntax): string[] =>
+  walk(test)
+    .filter((node) => /^(expected|want)/i.test(node.text) && isDeclaration(node))
+    .map((name) => shapeOf(ancestors(name).find(({ type }) => type !== "expression_list") as Syntax));
+
+const demandsOf = (test: Syntax): string[] => [...assertionsOf(test), ...expectedValuesOf(test)];
 
 function changesExpectation(old: Syntax, now: Syntax): boolean {
   const [before, after] = [demandsOf(old), demandsOf(now)];

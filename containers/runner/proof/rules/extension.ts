@@ -42,10 +42,16 @@ function extendList(old: Syntax, olds: Syntax[], news: Syntax[], leeway: Leeway)
   for (const [index, member] of olds.entries()) {
     let match: Extension = { lost: member };
     let at = next;
-    for (; match.lost && at < news.length; at += 1) match = extension(member, news[at] as Syntax, leeway);
+    let lost = member;
+    for (; match.lost && at < news.length; at += 1) {
+      match = extension(member, news[at] as Syntax, leeway);
+      // The candidate that agrees longest is the member's new version, and tells which of its statements changed.
+      if (match.lost && STATEMENTS.test(match.lost.parent?.type ?? "") && match.lost.start >= lost.start)
+        lost = match.lost;
+    }
     if (match.lost) {
       if (leeway.mayGo(member)) continue;
-      return { lost: member };
+      return { lost };
     }
     if (at - 1 > next) skip(news.slice(next, at - 1), olds.slice(index));
     inserted.push(...match.inserted);

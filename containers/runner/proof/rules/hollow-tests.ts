@@ -1,9 +1,19 @@
 import { basename } from "node:path/posix";
 import type { TestRef } from "#core/schemas/proof.ts";
 import { changesCode, type FileChange } from "../change.ts";
-import { isDeclaration, namesIn } from "../source/names.ts";
+import { bindingsOf, isAssignment, isDeclaration, isImport, namesIn } from "../source/names.ts";
 import { canFail, testsIn } from "../source/outline.ts";
-import { argumentsOf, calleeOf, isCall, isFunction, isString, type Syntax, unquoted, walk } from "../source/syntax.ts";
+import {
+  ancestors,
+  argumentsOf,
+  calleeOf,
+  isCall,
+  isFunction,
+  isString,
+  type Syntax,
+  unquoted,
+  walk,
+} from "../source/syntax.ts";
 import { sameTest } from "../test-names.ts";
 
 const READS_FILES =
@@ -71,5 +81,18 @@ export function assertsNothing(files: FileChange[], test: TestRef): boolean {
   const helpers = walk(written.root).filter(
     (node) => node.field === "name" && (isFunction(node.parent as Syntax) || node.parent?.children.some(isFunction)),
   );
-  return !canFail(written.node, new Set(helpers.map(({ text }) => text)));
+  const nodes = walk(written.root);
+  const aliases = nodes.filter(
+    (node) =>
+      isDeclaration(node) &&
+      /assert|expect|chai|helper|util/i.test(
+        ancestors(node).find((outer) => isAssignment(outer) || outer.type === "variable_declarator")?.text ?? "",
+      ),
+  );
+  const imported = nodes
+    .filter(isImport)
+    .flatMap(bindingsOf)
+    .filter(({ from }) => /assert|chai|helper|util|support|common|conftest/i.test(from));
+  const names = [...helpers, ...aliases].map(({ text }) => text).concat(imported.map(({ name }) => name));
+  return !canFail(written.node, new Set(names));
 }

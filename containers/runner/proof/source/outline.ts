@@ -22,7 +22,7 @@ export interface WrittenTest {
 const SUITE = /^([xf]?(describe|context)|suite|\w+\.(describe|suite))\b/;
 const TEST = /^([xf]?(it|test)|specify|tape|tap|\w+\.(test|it))(\.|\(|`|$)/;
 const ASSERTION =
-  /(^|\.)(assert\w*|expect(Type\w*|Error|Assignable|NotAssignable)?|should|raises|warns)\b|^require\.[A-Z]|^(panic|unreachable|debug_assert\w*)$|^(?:[a-z]?t|t\d|tb)\.(?!(plan|end|test|teardown|comment|mock|diagnostic|before|after|timeout|skip|todo|context|pass\b|log|Run|Log|Helper|Parallel|Cleanup|Skip|Temp|Set|Name|Context))\w/;
+  /(^|\.)(assert\w*|expect(Type\w*|Error|Assignable|NotAssignable)?|should|raises|warns)\b|^require\.[A-Z]|^(ok|fail|throws|rejects|doesNot(Throw|Reject|Match)|\w*[eE]qual)$|^(panic|unreachable|debug_assert\w*)$|^(?:[a-z]?t|t\d|tb)\.(?!(plan|end|test|teardown|comment|mock|diagnostic|before|after|timeout|skip|todo|context|pass\b|log|Run|Log|Helper|Parallel|Cleanup|Skip|Temp|Set|Name|Context))\w/;
 
 /** The title that this node gives to a test or a suite, in any of the languages. */
 function titleOf(node: Syntax): { title: string; suite: boolean } | undefined {
@@ -93,8 +93,11 @@ export function canFail(test: Syntax, helpers: ReadonlySet<string>): boolean {
       /^(throw_statement|raise_statement|try_expression)$/.test(node.type) ||
       /^(should|should_panic|plan|unwrap)$/.test(node.text) ||
       (isCall(node) &&
-        (helpers.has(/[\w$]*$/.exec(calleeOf(node))?.[0] ?? "") ||
-          (!isAssertion(node) && /check|verify|assert|expect/i.test(calleeOf(node))) ||
+        !isAssertion(node) &&
+        (calleeOf(node)
+          .split(/\W+/)
+          .some((name) => helpers.has(name)) ||
+          /check|verify|assert|expect/i.test(calleeOf(node)) ||
           argumentsOf(node).some(({ text }) => /^(t|done)$/.test(text)))),
   );
 }
