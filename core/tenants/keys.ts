@@ -6,13 +6,15 @@ import { sha256 } from "../hash.ts";
 export const KeyRole = z.enum(["read", "write"]);
 export type KeyRole = z.infer<typeof KeyRole>;
 
+export const newApiKey = (): string => `ak_${randomBytes(32).toString("base64url")}`;
+
 /** Only the hash is stored, so this is the one time that the key can be seen. */
 export async function issueKey(
   env: RecordsEnv,
   tenant: string,
   { name, role }: { name: string; role: KeyRole },
 ): Promise<{ id: string; api_key: string }> {
-  const key = { id: randomBytes(6).toString("hex"), api_key: `ak_${randomBytes(32).toString("base64url")}` };
+  const key = { id: randomBytes(6).toString("hex"), api_key: newApiKey() };
   await env.RECORDS.prepare("INSERT INTO api_keys (hash, id, tenant, name, role, created_at) VALUES (?, ?, ?, ?, ?, ?)")
     .bind(sha256(key.api_key), key.id, tenant, name, role, Date.now())
     .run();

@@ -5,6 +5,7 @@ import { estimateTokens, MAX_SEARCHES, outputTokensAfter, SEARCH_USD, worstCaseU
 import { STEPS, type StepName } from "#core/steps/index.ts";
 import { type ModelChoice, StepResult, type Turn } from "#core/steps/turn.ts";
 import { capsOf, type Tenant } from "#core/tenants/tenant.ts";
+import { SUSPENDED } from "../tenant/budget.ts";
 import { agentBinding, type ObjectsEnv } from "./env.ts";
 import { seatOf } from "./machine/attempts.ts";
 import { inputOf, remitOf, skillsOf, toolsOf } from "./machine/inputs.ts";
@@ -16,6 +17,8 @@ const OPENING_TOKENS = 60_000;
 
 export interface Driver {
   env: ObjectsEnv;
+  /** Ends what is in flight when the task is deleted, before it can store anything more. */
+  erased: AbortSignal;
   task(): Task;
   tenant(): Promise<Tenant>;
   apply(event: Event): Task;
@@ -68,9 +71,9 @@ export async function perform(driver: Driver, id: string): Promise<void> {
     const scope = { tenant: task.tenant, repo: task.repo, task: task.id };
     const request = { skill, scope, step: `${id}.${step.run}`, input, turn };
     call = `${task.id} ${turn ? `${turn.conversation.id}.${turn.conversation.turns}` : `${request.step}.${task.seq}`}`;
-    if (tenant.policy.suspended)
-      throw new AgentikasError("cap-reached", "The tenant is suspended. The admin can lift that.");
-    if (uses === "nothing") return sendStep(agentBinding(env, agent), agent, request);
+    if (tenant.policy.suspended) throw new AgentikasError("cap-reached", SUSPENDED);
+    const ask = (): Promise<StepResult> => sendStep(agentBinding(env, agent), agent, request, driver.erased);
+    if (uses === "nothing") return ask();
 
     const budget = env.TENANTS.getByName(task.tenant);
     // A follow-up spends from the first task's budget.
@@ -78,7 +81,12 @@ export async function perform(driver: Driver, id: string): Promise<void> {
     const grant = await budget.reserve({ call, account, uses, usd: turn?.allowance_usd ?? 0 }, capsOf(tenant));
     if (grant.refusal) throw AgentikasError.from(grant.refusal);
     if (turn) turn.allowance_usd = grant.usd;
-    const result = await sendStep(agentBinding(env, agent), agent, request);
+    // The wait for the budget can be long, and the task may have been cancelled in it.
+    if (!openSteps(driver.task()).some((open) => open.id === id && open.run === step.run)) {
+      await budget.settle({ call, account, usd: 0, runner_ms: 0 });
+      throw new AgentikasError("canceled", "The step is no longer wanted.");
+    }
+    const result = await ask();
     await budget.settle({
       call,
       account,
@@ -94,6 +102,9 @@ export async function perform(driver: Driver, id: string): Promise<void> {
   const result = await send().catch((error: unknown) =>
     StepResult.parse({ outcome: { kind: "failed", failure: failureOf(error) } }),
   );
+  // A task that waits at a cap gives up its jobs, and starts them again when it resumes.
+  if (result.outcome.kind === "failed" && result.outcome.failure.code === "canceled")
+    Object.assign(result.outcome.failure, { retry: true, retry_after_ms: 0 });
   const can_fall_back = model?.mode === "live" && tenant.settings.fallback === "local";
   const { member, run } = wanted;
   driver.apply({

@@ -4,6 +4,8 @@ import { type Failure, failureOf } from "#core/errors.ts";
 import { log } from "#core/log.ts";
 import { isFinal, isSettled, type TaskEvent, type TaskState, type TaskView } from "#core/schemas/task.ts";
 import { capsOf, loadTenant, type Tenant } from "#core/tenants/tenant.ts";
+import { Changes } from "../changes.ts";
+import { SUSPENDED } from "../tenant/budget.ts";
 import type { ObjectsEnv } from "./env.ts";
 import { indexTask, LISTENERS } from "./listeners.ts";
 import { backoffMs } from "./machine/failures.ts";
@@ -24,6 +26,11 @@ const BATCH_MS = 1000;
 const MAX_DELIVERY_TRIES = 24;
 const TENANT_CACHE_MS = 2000;
 const ANSWER_WAIT_MS = 60_000;
+/** Longer than any one call or pause between tries. */
+const STALLED_MS = 20 * 60_000;
+
+/** `resting` needs nothing more unless a person acts. */
+export type Health = "resting" | "busy" | "stalled" | "undelivered";
 
 interface Chore {
   name: string;
@@ -38,7 +45,9 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   readonly #running = new Map<string, Promise<void>>();
   /** Chores that threw, by when they may run again. */
   readonly #resting = new Map<string, number>();
-  #changed = Promise.withResolvers<void>();
+  readonly #changes = new Changes();
+  #erasure = new AbortController();
+  #wakes = 0;
   #armedAt: number | undefined;
   #calls = 0;
   #tenant: { value: Promise<Tenant>; at: number } | undefined;
@@ -47,6 +56,8 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   async start(start: NewTask, tenant: Tenant, reply: string): Promise<{ request: string; refusal?: Failure }> {
     await this.lifecycle.start();
     if (this.#store.task) return { request: this.#task().request };
+    if (tenant.policy.suspended)
+      return { request: start.request, refusal: { code: "forbidden", message: SUSPENDED, retry: false } };
     const { slot, refusal } = await this.env.TENANTS.getByName(start.tenant).admit(
       start.tenant,
       start.id,
@@ -81,7 +92,7 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   async events(seq: number, waitMs: number): Promise<{ events: TaskEvent[]; state: TaskState } | undefined> {
     const deadline = Date.now() + waitMs;
     while (this.#store.task && this.#task().seq <= seq && Date.now() < deadline) {
-      await this.#nextChange(deadline - Date.now());
+      await this.#changes.next(deadline - Date.now());
     }
     return this.#store.task && { events: this.#store.eventsAfter(seq), state: this.#task().state };
   }
@@ -109,18 +120,32 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   }
 
   /** Picks up whatever is due: a slot has come free, or the health sweep is asking. */
-  async wake(): Promise<void> {
-    if (!this.#store.task) return;
+  async wake(): Promise<Health> {
+    if (!this.#store.task) return "resting";
     await this.lifecycle.start();
+    const health = this.#health(this.#task());
+    this.#wakes++;
     this.#resting.clear();
+    this.#armedAt = undefined;
     await this.#drive();
+    return health;
+  }
+
+  wantsSlot(): boolean {
+    return Boolean(this.#store.task && !isSettled(this.#store.task.state));
   }
 
   /** Forgets the task for good. What is in flight finds nothing to report to. */
   async erase(): Promise<void> {
     this.#store.forget();
+    this.#erasure.abort();
+    this.#changes.announce();
     await Promise.race([Promise.all(this.#running.values()), scheduler.wait(5000)]);
     await this.ctx.storage.deleteAll();
+    this.#erasure = new AbortController();
+    this.#armedAt = undefined;
+    this.#tenant = undefined;
+    this.#resting.clear();
   }
 
   /** The job only wakes the object; `onAlarm` follows it. */
@@ -140,16 +165,15 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   #apply(event: Event): Change {
     const change = transition(this.#task(), event, Date.now());
     this.#store.save(change);
-    this.#changed.resolve();
-    this.#changed = Promise.withResolvers();
+    this.#changes.announce();
     return change;
   }
 
-  async #nextChange(waitMs: number): Promise<void> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, waitMs);
-    await Promise.race([promise, this.#changed.promise]);
-    clearTimeout(timer);
+  #health(task: Task): Health {
+    const quiet = Date.now() - task.updated_at > STALLED_MS;
+    if (Object.keys(LISTENERS).some((name) => this.#store.cursor(name).tries > 0)) return "undelivered";
+    if (!this.#chores(task).length) return isSettled(task.state) ? "resting" : "stalled";
+    return quiet && task.slot !== "queued" ? "stalled" : "busy";
   }
 
   async #answerAfter(seq: number): Promise<string | undefined> {
@@ -175,8 +199,10 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
     const { tenant, id, state, waits } = this.#task();
     const slots = this.env.TENANTS.getByName(tenant);
     if (!isSettled(state)) {
+      const wakes = this.#wakes;
       const { slot } = await slots.admit(tenant, id, capsOf(await this.#loadTenant()), "accepted");
-      if (slot === "queued") this.#resting.set("slot", Date.now() + QUEUE_CHECK_MS);
+      // News of a free slot can overtake this answer.
+      if (slot === "queued" && wakes === this.#wakes) this.#resting.set("slot", Date.now() + QUEUE_CHECK_MS);
       this.#apply({ type: "slot", slot });
       return;
     }
@@ -211,6 +237,7 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   #chores(task: Task): Chore[] {
     const driver = {
       env: this.env,
+      erased: this.#erasure.signal,
       task: () => this.#task(),
       tenant: () => this.#loadTenant(),
       apply: (event: Event) => this.#apply(event).task,

@@ -23,6 +23,10 @@ export interface Balance {
   month: { spent: number; reserved: number; runner_ms: number };
 }
 
+export const SUSPENDED = "The tenant is suspended. The admin can lift that.";
+
+export const thisMonth = (): string => new Date().toISOString().slice(0, 7);
+
 const RAISE = "Raise it in the tenant's settings; the admin sets the ceiling.";
 const BUSY_MS = 250;
 

@@ -1,0 +1,1 @@
+export async function deploy(_options: object): Promise<void> {}

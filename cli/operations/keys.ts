@@ -1,0 +1,31 @@
+import type { KeyView, NewKey } from "#core/schemas/operations.ts";
+import { connectTenant } from "../connect.ts";
+import { type Options, print, table } from "./output.ts";
+
+async function call<Result>(options: Options, method: string, path = "", body?: object): Promise<Result> {
+  const { api, tenant } = await connectTenant(options);
+  return api.call<Result>(method, `/t/${tenant}/keys${path}`, body);
+}
+
+function printKey(options: Options, key: NewKey): void {
+  console.error(`The ${key.role} key ${key.id} is shown only this once.`);
+  print(options, key, key.api_key);
+}
+
+export async function list(options: Options): Promise<void> {
+  const { keys } = await call<{ keys: KeyView[] }>(options, "GET");
+  const rows = keys.map(({ id, name, role, created_at }) => [id, role, new Date(created_at).toISOString(), name]);
+  print(options, keys, table([["ID", "ROLE", "ISSUED", "NAME"], ...rows]));
+}
+
+export async function create(name: string, options: Options & { role: string }): Promise<void> {
+  printKey(options, await call(options, "POST", "", { name, role: options.role }));
+}
+
+export async function rotate(id: string, options: Options): Promise<void> {
+  printKey(options, await call(options, "POST", `/${encodeURIComponent(id)}/rotate`));
+}
+
+export async function revoke(id: string, options: Options): Promise<void> {
+  print(options, await call(options, "DELETE", `/${encodeURIComponent(id)}`), `Revoked ${id}.`);
+}
