@@ -1,3 +1,4 @@
 import type { Route } from "../route.ts";
+import { CHANNEL_ROUTES } from "./channels.ts";
 
-export const FORGE_ROUTES: Route[] = [];
+export const FORGE_ROUTES: Route[] = [...CHANNEL_ROUTES];
