@@ -16,14 +16,7 @@ import { createJob } from "../containers/runner/jobs/job-context.ts";
 import { Repositories } from "../containers/runner/jobs/repositories.ts";
 import { withTree } from "../containers/runner/syntax/parse.ts";
 import { removeAll } from "../containers/runner/workspace/files.ts";
-
-interface Figure {
-  name: string;
-  value: number;
-  unit: string;
-  baseline?: { name: string; value: number };
-  target?: string;
-}
+import { type Figure, percentile, timed } from "./figure.ts";
 
 const MODULES = join(import.meta.dirname, "../node_modules");
 const FILES = 5000;
@@ -43,16 +36,10 @@ const SAMPLES = 30;
 /** Lines read on each side of a match, to see what uses it. */
 const WINDOW = 20;
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function median<Item>(items: Item[], work: (item: Item) => Promise<unknown>): Promise<number> {
+async function medianOver<Item>(items: Item[], work: (item: Item) => Promise<unknown>): Promise<number> {
   const times: number[] = [];
   for (const item of items) times.push(await timed(() => work(item)));
-  return times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
+  return percentile(times, 0.5);
 }
 
 const codeIn = (folder: string): string[] =>
@@ -138,19 +125,22 @@ async function speed(home: string): Promise<Figure[]> {
     }
     commits.push(await repository.commit());
   }
-  const update = await median(commits, graphOf);
+  const update = await medianOver(commits, graphOf);
   const tree = commits.at(-1) ?? first;
 
   const symbols = await sample(tree);
   await tree.job.mirror.checkout(tree.id);
-  const searching = { name: "ripgrep for the name", value: await median(symbols, ({ name }) => searchFor(tree, name)) };
-  const compiling = await timed(() => median(symbols.slice(0, 1), (symbol) => references(tree, symbol)));
+  const searching = {
+    name: "ripgrep for the name",
+    value: await medianOver(symbols, ({ name }) => searchFor(tree, name)),
+  };
+  const compiling = await timed(() => medianOver(symbols.slice(0, 1), (symbol) => references(tree, symbol)));
   const query = async (
     name: string,
     ask: (symbol: { name: string; path: string }) => Promise<unknown>,
   ): Promise<Figure> => ({
     name: `${name}, median`,
-    value: await median(symbols, ask),
+    value: await medianOver(symbols, ask),
     unit: "ms",
     baseline: searching,
     target: "under 20 ms",
@@ -176,7 +166,7 @@ async function speed(home: string): Promise<Figure[]> {
     { name: "First type-checked answer on a tree", value: compiling, unit: "ms", baseline: searching },
     {
       name: "context, median",
-      value: await median(symbols.slice(0, 5), ({ name }) =>
+      value: await medianOver(symbols.slice(0, 5), ({ name }) =>
         context(tree, { query: `${name} drops the error of a retried request` }),
       ),
       unit: "ms",
