@@ -22,10 +22,11 @@ export const styled = (style: Parameters<typeof styleText>[0], text: string): st
 
 /** Stops cleanly on the first signal. */
 export function onInterrupt(stop: () => Promise<unknown>, exitCode: number): void {
-  let stopping: Promise<unknown> | undefined;
+  let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => {
-      stopping ??= stop().finally(() => process.exit(exitCode));
+      if (!stopping) void stop().finally(() => process.exit(exitCode));
+      stopping = true;
     });
   }
 }

@@ -2,7 +2,7 @@ import { AgentikasError } from "../errors.ts";
 import { type AgentName, modeVariable } from "../steps/contract.ts";
 import type { Mode, ModelChoice } from "../steps/turn.ts";
 import type { Team } from "../team/schema.ts";
-import type { Tenant } from "../tenants/tenant.ts";
+import type { Tenant } from "../tenants/settings.ts";
 import { FREE, priceOf } from "./cost.ts";
 import { HOW_TO_CONFIGURE } from "./mock.ts";
 

@@ -28,6 +28,8 @@ export interface Start extends Partial<Pick<NewTask, "origin" | "sample" | "tria
   request: string;
   /** By default, the tenant's only repository. An errand needs none. */
   repo?: string;
+  /** Over the repository's own. */
+  base_branch?: string;
   /** The same key starts one task, however often and however concurrently it comes. */
   key?: string;
 }
@@ -37,7 +39,7 @@ export const taskIdFor = (tenant: string, key: string): string => shortHash([ten
 export async function startTask(
   env: Env,
   tenant: Tenant,
-  { repo: name, key, ...start }: Start,
+  { repo: name, key, base_branch: onto, ...start }: Start,
 ): Promise<{ task_id: string; reply: string }> {
   const [repo, { team, skills }] = await Promise.all([
     start.errand && !name ? undefined : loadRepo(env, tenant.id, name),
@@ -59,7 +61,7 @@ export async function startTask(
       repo: repo?.name ?? "",
       team,
       skills,
-      settings: { approval, protected_paths, base_branch, max_attempts },
+      settings: { approval, protected_paths, base_branch: onto ?? base_branch, max_attempts },
     },
     tenant,
     reply,

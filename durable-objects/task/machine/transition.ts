@@ -1,5 +1,6 @@
+import { summarise } from "#core/library/summary.ts";
 import { NO_TOKENS } from "#core/models/cost.ts";
-import { isFinal } from "#core/schemas/task.ts";
+import { isFinal, isSettled } from "#core/schemas/task.ts";
 import { STEPS, type StepName, type StepOutput } from "#core/steps/index.ts";
 import { Usage } from "#core/steps/turn.ts";
 import { FORMAT } from "#core/storage/artifacts.ts";
@@ -12,15 +13,24 @@ import { skillsOf } from "./inputs.ts";
 import { afterBaseline, afterMap, afterTriage } from "./intake.ts";
 import { afterDecision, afterReview, settleLedger } from "./ledger.ts";
 import { cancel, hear } from "./messages.ts";
-import { endTalk, intakeSteps, memberOf, newStep, openSteps, stepById } from "./plan.ts";
+import { endTalk, intakeSteps, mainStep, memberOf, newStep, openSteps, stepById } from "./plan.ts";
 import type { Change, Event, NewTask, Step, Task } from "./state.ts";
-import { branchOf, resultOf } from "./view.ts";
+import { branchOf, resultOf, viewOf } from "./view.ts";
 
 export function newTask(start: NewTask, now: number): Task {
   const task: Task = {
     ...start,
     ...{ format: FORMAT, state: "submitted", phase: "queued", created_at: now, updated_at: now, seq: 0, slot: "none" },
-    ...{ steps: [], waits: [], corrections: [], taken: {}, mock: false, used_skills: {}, notices: [], backlog: [] },
+    ...{
+      steps: [],
+      waits: [],
+      corrections: [],
+      taken: {},
+      mock: false,
+      used_skills: { "team.yaml": start.skills["team.yaml"] ?? "" },
+      notices: [],
+      backlog: [],
+    },
     ...{ briefs_sent_back: 0, leave: [], parts: [], attempts: [], attempts_forgiven: 0, needs_leave: [] },
     ...{ findings: [], ledger: [], criteria: [], usage: { ...NO_TOKENS, usd: 0, calls: 0 } },
   };
@@ -222,5 +232,9 @@ export function transition(before: Task, event: Event, now: number): Change {
   advance(change, before.waits[0]?.question);
   task.seq += happenings.length;
   task.updated_at = now;
+  // The Librarian measures from these, so a task that only ever waits is counted too.
+  if (task.state !== before.state && isSettled(task.state) && mainStep(task, "develop")) {
+    change.records.push({ kind: "summary", body: summarise(viewOf(task)) });
+  }
   return change;
 }

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
 import { requirePublicUrl } from "#core/tenants/addresses.ts";
 import { RepoSettings, withoutSecrets } from "#core/tenants/repo-settings.ts";
-import { listRepos, loadRepo, saveRepo } from "#core/tenants/repos.ts";
+import { listRepos, loadRepo, type Repo, saveRepo } from "#core/tenants/repos.ts";
 import { Name } from "#core/tenants/tenant.ts";
+import type { Env } from "../env.ts";
+import { merged, nullable } from "../partial-update.ts";
 import { parse, route } from "../route.ts";
 
 /** People paste URLs with a token in them. It is kept as a secret, and the URL without it. */
@@ -23,6 +25,16 @@ function requirePublic({ url, forge, registries, allowed_hosts }: RepoSettings):
   for (const host of allowed_hosts) requirePublicUrl("allowed_hosts", `https://${host}`);
 }
 
+const ADDRESSES = ["url", "forge", "registries", "allowed_hosts"] as const;
+
+async function register(env: Env, given: RepoSettings, as: Pick<Repo, "tenant" | "name" | "trusted">): Promise<object> {
+  const settings = liftCredentials(given);
+  if (settings.url.startsWith("-")) throw new AgentikasError("invalid-request", "url: That is not a git URL.");
+  if (!as.trusted) requirePublic(settings);
+  await saveRepo(env, { ...settings, ...as });
+  return { name: as.name, ...withoutSecrets(settings) };
+}
+
 export const REPO_ROUTES = [
   route({
     method: "PUT",
@@ -30,13 +42,26 @@ export const REPO_ROUTES = [
     access: "write",
     summary: "Register a repository, or replace its settings",
     body: RepoSettings,
-    async handle({ env, tenant, admin, param, body }) {
+    handle({ env, tenant, admin, param, body }) {
       const { name } = parse(z.object({ name: Name }), { name: param("name") });
-      const settings = liftCredentials(body);
-      if (settings.url.startsWith("-")) throw new AgentikasError("invalid-request", "url: That is not a git URL.");
-      if (!admin) requirePublic(settings);
-      await saveRepo(env, { ...settings, tenant: tenant.id, name, trusted: admin });
-      return { name, ...withoutSecrets(settings) };
+      return register(env, body, { tenant: tenant.id, name, trusted: admin });
+    },
+  }),
+  route({
+    method: "PATCH",
+    path: "/t/:tenant/repos/:name",
+    access: "write",
+    summary: "Change some of a repository's settings; null removes one",
+    body: z.strictObject(nullable(RepoSettings.shape)),
+    async handle({ env, tenant, admin, param, body }) {
+      const old = await loadRepo(env, tenant.id, param("name"));
+      // A stored secret must not follow an address that is changed without it.
+      const kept = "url" in body && body.url !== old.url ? { ...old, git_credentials: null, forge: null } : old;
+      const settings = parse(RepoSettings, merged(kept, body, RepoSettings.shape));
+      const moved = ADDRESSES.some(
+        (field) => field in body && JSON.stringify(settings[field]) !== JSON.stringify(old[field]),
+      );
+      return register(env, settings, { tenant: tenant.id, name: old.name, trusted: moved ? admin : old.trusted });
     },
   }),
   route({

@@ -11,19 +11,8 @@ import {
   TenantSecrets,
   TenantSettings,
 } from "#core/tenants/tenant.ts";
+import { merged, nullable } from "../partial-update.ts";
 import { parse, route } from "../route.ts";
-
-const nullable = (shape: z.ZodRawShape): z.ZodRawShape =>
-  Object.fromEntries(
-    Object.entries(shape).map(([name, field]) => [
-      name,
-      z.nullish(field instanceof z.ZodDefault ? field.unwrap() : field),
-    ]),
-  );
-
-/** The fields given replace the old ones; `null` removes one. */
-const merged = (old: object, changes: object, shape: z.ZodRawShape): object =>
-  Object.fromEntries(Object.entries({ ...old, ...changes }).filter(([name, value]) => name in shape && value !== null));
 
 const shown = (tenant: Tenant): object => ({
   id: tenant.id,

@@ -1,0 +1,26 @@
+// `npm run bench [-- topic ...]`: each file here that has a default export is a topic.
+import { globSync } from "node:fs";
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { basename } from "node:path";
+import type { Figure } from "./figure.ts";
+
+const wanted = process.argv.slice(3);
+const topics = globSync("*.ts", { cwd: import.meta.dirname })
+  .map((file) => basename(file, ".ts"))
+  .filter((topic) => topic !== "main" && (!wanted.length || wanted.includes(topic)))
+  .sort();
+const shown = (value: number): string => Number(value.toPrecision(3)).toLocaleString("en");
+
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
+for (const topic of topics) {
+  const { default: measure }: { default?: () => Promise<Figure[]> } = await import(`./${topic}.ts`);
+  if (!measure) continue;
+  console.log(`\n${topic}`);
+  for (const { name, value, unit, baseline, target } of await measure()) {
+    const beside = baseline
+      ? `, ${shown(value / baseline.value)} x ${baseline.name} (${shown(baseline.value)} ${unit})`
+      : "";
+    console.log(`  ${name}: ${shown(value)} ${unit}${beside}${target ? `; target ${target}` : ""}`);
+  }
+}
+process.exit(0);
