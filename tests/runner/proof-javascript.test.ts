@@ -83,6 +83,19 @@ describe.concurrent("on a plain repository", () => {
     });
   });
 
+  it("does not take leave to change a test for leave to skip it", async () => {
+    const changes = { ...FEATURE, "test/add.test.js": tests(OLD).replace('test("zero"', 'test.skip("zero"') };
+    expect((await prove(changes, CLAIMS, { leave: [["test/add.test.js", "zero"]] })).codes).toEqual(["tests-weakened"]);
+  });
+
+  it("refuses a test that is red only for importing a function that it never calls", async () => {
+    const changes = {
+      "sum.js": `${ADD}export function sub() {}\n`,
+      "test/sub.test.js": `import { sub } from "../sum.js";\n${tests({ subtracts: OLD.adds })}`,
+    };
+    expect((await prove(changes, CLAIMS)).codes).toEqual(["tests-too-weak"]);
+  });
+
   it("holds a fixture that changes with leave to red, then green", async () => {
     const changes = { "sum.js": ADD.replace("a + b", "(a > b ? 4 : a + b)"), "test/expected.json": "4\n" };
     const claims = [["test/golden.test.js", "golden"]];

@@ -7,6 +7,7 @@ import {
   calleeOf,
   field,
   isCall,
+  isFunction,
   isNumber,
   isString,
   type Splice,
@@ -135,6 +136,14 @@ function mutationsOf(node: Syntax, path: string): [replacement: string, rank: nu
   if (node.type === "expression_statement" && first && ancestors(node).length > 1) {
     if (isCall(first)) return [[python ? "pass" : "{}", 2]];
     if (isAssignment(first)) return [[python ? "pass" : "{}", FALLBACK_RANK]];
+  }
+  if (node.field === "body" && node.type.endsWith("block") && isFunction(node.parent as Syntax)) {
+    const stop = script
+      ? 'throw new Error("mutant");'
+      : path.endsWith(".go")
+        ? 'panic("mutant");'
+        : 'panic!("mutant");';
+    return [[python ? 'raise Exception("mutant")' : `{ ${stop}${node.text.slice(1)}`, FALLBACK_RANK + 2]];
   }
   const isResult =
     (parent === "return_statement" && node.type !== "return") ||

@@ -76,6 +76,14 @@ export async function judgeChangedTests(trial: Trial, { red, green, old }: Runs)
     .filter((test) => resultsOf(green).get(idOf(test))?.status === "passed")
     .map((test): Bend => ({ ...refOf(test), what: "", changesExpectation: true }));
   const outcome = { findings: [] as Finding[], gaps: [] as string[] };
+  const refuse = (bend: Bend, why: string) =>
+    outcome.findings.push({
+      code: "tests-weakened",
+      message: `"${bend.name}" ${why}.`,
+      file: bend.file,
+      test_id: idOf(bend),
+      suggestion: "Make it expect exactly the new behaviour, or put it back as it was.",
+    });
   const rows = [...trial.bends, ...indirect].map(async (bend): Promise<Proof["changed_tests"][number]> => {
     const cases = isShared(bend) ? green.tests.filter(({ file }) => file === bend.file) : casesOf(bend, green);
     const with_patch = observeWithPatch(cases);
@@ -87,19 +95,15 @@ export async function judgeChangedTests(trial: Trial, { red, green, old }: Runs)
     }
     // A test that is gone is shown as the base had it.
     if (bend.old && !bend.now) on_base = observeWithPatch(casesOf(bend, trial.baseline));
+    const isSkipped = cases.length > 0 && cases.every(({ status }) => status === "skipped");
     const wasBroken = observeWithPatch(casesOf(bend, trial.baseline)) !== "passed";
     const isRewrite = trial.kind === "no-behaviour" && observeWithPatch(casesOf(bend, old)) === "passed";
+    if (bend.now && isSkipped && !wasBroken) refuse(bend, "was switched off, and leave is for changing or removing it");
     if (mustBeRed && !isRed(on_base) && !wasBroken) {
       if (on_base === "not-run" || isRewrite) {
         outcome.gaps.push(`${idOf(bend)} was changed with leave, and no run shows that it demands as much as before.`);
       } else {
-        outcome.findings.push({
-          code: "tests-weakened",
-          message: `"${bend.name}" was changed and passes with the old code and the new, so it demands less than it did.`,
-          file: bend.file,
-          test_id: idOf(bend),
-          suggestion: "Make it expect exactly the new behaviour, or put it back as it was.",
-        });
+        refuse(bend, "was changed and passes with the old code and the new, so it demands less than it did");
       }
     }
     return { ...refOf(bend), why: leaveToFail(trial, bend)?.why ?? "", on_base, with_patch };

@@ -1,5 +1,6 @@
 import type { Proof, TestRef } from "#core/schemas/proof.ts";
 import type { TestRun } from "../../checks/project.ts";
+import { changesCode } from "../change.ts";
 import { listed, shortError } from "../findings.ts";
 import { testsIn } from "../source/outline.ts";
 import { parseSource } from "../source/syntax.ts";
@@ -60,7 +61,9 @@ export async function judgeAbsences(trial: Trial, run: TestRun, reaching: string
     (command) => `\`${command}\` gives only an exit code, so nothing shows which of its tests ran.`,
   );
   if (blind.length > 0) gaps.unshift(`${count} a changed file could not run (${where}): ${blind[0]?.reason}`);
-  if (known.opaque.length === 0 && !known.tests.some(({ status }) => status === "passed")) {
+  // Tests in packages that the patch does not touch say nothing about its code.
+  const evidence = files.some(changesCode) ? run : known;
+  if (evidence.opaque.length === 0 && !evidence.tests.some(({ status }) => status === "passed")) {
     gaps.push("No test ran and passed, so nothing shows that the patch breaks nothing.");
   }
   return { proof: { not_run: { count: tests.length, tests } }, gaps };
