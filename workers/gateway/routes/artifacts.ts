@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
-import { ArtifactMeta, ArtifactQuery, listArtifacts } from "#core/storage/artifact-index.ts";
+import { ArtifactPage, ArtifactQuery, listArtifacts } from "#core/storage/artifact-index.ts";
 import { objectKey } from "#core/storage/artifacts.ts";
 import { route } from "../route.ts";
 
@@ -11,9 +10,9 @@ export const ARTIFACT_ROUTES = [
     method: "GET",
     path: "/t/:tenant/artifacts",
     access: "read",
-    summary: "The tenant's artifacts, newest first",
+    summary: "The tenant's artifacts, newest first; `q` and `file` search them",
     query: ArtifactQuery,
-    response: z.object({ artifacts: z.array(ArtifactMeta), cursor: z.string().nullable() }),
+    response: ArtifactPage,
     handle: ({ env, tenant, query }) => listArtifacts(env, tenant.id, query),
   }),
   route({
