@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PassResult } from "../library/schemas.ts";
 import { Commit } from "../runner/job.ts";
 import { TaskView } from "../schemas/task.ts";
 import { contract } from "./contract.ts";
@@ -27,8 +28,15 @@ export const LEARNING = {
   reflect: contract({
     agent: "librarian",
     uses: "model",
-    description: "Records how a task ended and, unless it went through cleanly, what it taught.",
+    description: "Records what a task's agents noticed and, unless it went through cleanly, what it taught.",
     input: z.object({ task: TaskView }),
     output: z.object({}),
+  }),
+  learn: contract({
+    agent: "librarian",
+    uses: "model",
+    description: "Proposes lessons from what has recurred since the last pass.",
+    input: z.object({}),
+    output: PassResult,
   }),
 };
