@@ -33,6 +33,7 @@ const LauncherSettings = z.object({
   AGENTIKAS_HOME: z.string().default(join(homedir(), ".agentikas")),
   AGENTIKAS_SKILLS: z.string().default(join(ROOT, "skills")),
   AGENTIKAS_ADMIN_TOKEN: z.string().regex(/^\S+$/, "A token has no spaces.").optional(),
+  AGENTIKAS_SECRET_KEY: z.string().optional(),
   AGENTIKAS_PUBLIC_URL: Url.optional(),
 });
 
@@ -43,6 +44,8 @@ export interface Settings {
   adminToken: string;
   /** Encrypts tenants' secrets, so it must outlive them. */
   secretKey: string;
+  /** What the environment names, for `deploy`, which does not send this machine's own. */
+  given: { admin_token?: string; secret_key?: string };
   publicUrl?: string;
   models: Record<string, string | undefined>;
 }
@@ -57,7 +60,8 @@ export function keptSecret(home: string, name: string): string {
 const folderOf = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, homedir()));
 
 /** A `.env` that git tracks is repository content, so it cannot say where keys are sent or what is run. */
-const WHERE_KEYS_GO = /^(PORT|AGENTIKAS_(HOME|SKILLS|ADMIN_TOKEN|PUBLIC_URL)|ANTHROPIC_BASE_URL|LOCAL_LLM_URL)$/;
+const WHERE_KEYS_GO =
+  /^(PORT|AGENTIKAS_(HOME|SKILLS|ADMIN_TOKEN|SECRET_KEY|PUBLIC_URL)|ANTHROPIC_BASE_URL|LOCAL_LLM_URL)$/;
 
 function readDotEnv(): Record<string, string | undefined> {
   if (!existsSync(".env")) return {};
@@ -84,6 +88,7 @@ export function loadSettings(overrides: Record<string, string> = {}): Settings {
     skillsDir: folderOf(data.AGENTIKAS_SKILLS),
     adminToken: data.AGENTIKAS_ADMIN_TOKEN ?? keptSecret(home, "admin-token"),
     secretKey: keptSecret(home, "secret-key"),
+    given: { admin_token: data.AGENTIKAS_ADMIN_TOKEN, secret_key: data.AGENTIKAS_SECRET_KEY },
     publicUrl: data.AGENTIKAS_PUBLIC_URL,
     models: ModelSettings.parse(values),
   };

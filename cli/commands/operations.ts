@@ -59,7 +59,7 @@ export function addOperationsCommands(program: Command): void {
     .command("deploy")
     .description("deploy to Cloudflare, or update the deployment")
     .option("--dry-run", "build and check every Worker, offline")
-    .option("--public-url <url>", "the gateway's address, if you gave it a domain of your own")
+    .option("--keep-image", "leave the runner's deployed image as it is, which needs no Docker")
     .action(async (options) => (await import("../deploy/deploy.ts")).deploy(options));
 
   addTenantCommands(program.command("tenants").description("manage tenants (needs the admin token)"));

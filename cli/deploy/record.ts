@@ -1,20 +1,25 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** What this machine remembers of a deployment. The key that encrypts tenants' secrets is only on Cloudflare. */
-interface Deployment {
-  admin_token: string;
+/** What this machine knows of a deployment. Cloudflare never gives a secret back. */
+export interface Deployment {
+  admin_token?: string;
+  secret_key?: string;
   url?: string;
 }
 
-const pathIn = (home: string): string => join(home, "deployments.json");
+export const recordPath = (home: string): string => join(home, "deployments.json");
 
 /** By Cloudflare account. */
 export const deployments = (home: string): Record<string, Deployment> =>
-  existsSync(pathIn(home)) ? JSON.parse(readFileSync(pathIn(home), "utf8")) : {};
+  existsSync(recordPath(home)) ? JSON.parse(readFileSync(recordPath(home), "utf8")) : {};
 
-export function remember(home: string, account: string, deployment: Deployment): void {
-  writeFileSync(pathIn(home), JSON.stringify({ ...deployments(home), [account]: deployment }), { mode: 0o600 });
+export function remember(home: string, account: string, changes: Deployment): void {
+  const all = deployments(home);
+  const draft = `${recordPath(home)}.draft`;
+  const text = JSON.stringify({ ...all, [account]: { ...all[account], ...changes } }, null, 2);
+  writeFileSync(draft, text, { mode: 0o600 });
+  renameSync(draft, recordPath(home));
 }
 
 export const deployedToken = (home: string, url: string): string | undefined =>

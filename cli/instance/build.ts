@@ -13,6 +13,12 @@ export interface Worker {
   entry: string;
 }
 
+/** One of the lists of tables in a Worker's config. */
+export const listed = (
+  { config }: Worker,
+  list: "services" | "containers" | "d1_databases" | "r2_buckets",
+): Record<string, string | undefined>[] => (config[list] ?? []) as Record<string, string>[];
+
 /** The gateway comes first. */
 export function listWorkers(): Worker[] {
   return ["wrangler.toml", ...globSync("workers/*/wrangler.toml", { cwd: ROOT }).sort()].map((path) => {

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Writable } from "node:stream";
 import { AgentikasError } from "#core/errors.ts";
-import { packageFile, ROOT } from "../paths.ts";
+import { packageFile } from "../paths.ts";
+import type { Log } from "./log.ts";
 
 /** Gives `port` if it is free, or any free one for 0. */
 export async function claimPort(port: number): Promise<number> {
@@ -23,7 +23,7 @@ export async function claimPort(port: number): Promise<number> {
 }
 
 /** The person's environment without our secrets, and without the folders that `npm run` puts on PATH. */
-function inheritedEnv(): NodeJS.ProcessEnv {
+export function inheritedEnv(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
     ([name]) => !/^(ANTHROPIC_|LOCAL_LLM_|AGENTIKAS_|npm_(package|lifecycle)_)/.test(name),
   );
@@ -39,11 +39,11 @@ export interface Child {
   ready: Promise<void>;
 }
 
-function watch(name: string, child: ChildProcess, log: Writable, ready: Promise<unknown>): Child {
+function watch(name: string, child: ChildProcess, log: Log, ready: Promise<unknown>): Child {
   let lastWords = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on("data", (chunk: Buffer) => {
-      log.write(chunk);
+      log(chunk);
       lastWords = (lastWords + chunk).slice(-3000);
     });
   }
@@ -54,14 +54,14 @@ function watch(name: string, child: ChildProcess, log: Writable, ready: Promise<
 }
 
 /** The runner ends by itself when its standard input closes, so it cannot outlive the launcher. */
-export function spawnRunner(home: string, port: number, token: string, log: Writable): Child {
+export function spawnRunner(program: string, home: string, port: number, token: string, log: Log): Child {
   const env = { ...inheritedEnv(), RUNNER_HOME: join(home, "runner"), RUNNER_PORT: String(port), RUNNER_TOKEN: token };
   const loader = [
     "--disable-warning=ExperimentalWarning",
     "--import",
     new URL("../../bin/strip-types.js", import.meta.url).href,
   ];
-  const child = spawn(process.execPath, [...loader, join(ROOT, "containers/runner/main.ts")], { env, cwd: home });
+  const child = spawn(process.execPath, [...loader, program], { env, cwd: home });
   return watch("runner", child, log, once(createInterface(child.stdout), "line"));
 }
 
@@ -78,7 +78,7 @@ export const QUIET_WRANGLER = {
 
 export const WRANGLER = packageFile("wrangler", "wrangler-dist/cli.js");
 
-export function spawnWrangler(home: string, port: number, configs: string[], log: Writable): Child {
+export function spawnWrangler(home: string, port: number, configs: string[], log: Log): Child {
   const env = {
     ...inheritedEnv(),
     ...QUIET_WRANGLER,

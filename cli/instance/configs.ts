@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundleOf, type Worker } from "./build.ts";
+import { bundleOf, listed, type Worker } from "./build.ts";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -17,17 +17,21 @@ export function prebuiltConfig(
     no_bundle: true,
     find_additional_modules: false,
     assets,
+    containers: undefined,
   };
 }
 
-/** Which Worker is told what. Only those that hold tenants' records can decrypt their secrets. */
+/** Only the Workers that hold tenants' records can decrypt their secrets. */
+export const holdsRecords = (worker: Worker): boolean =>
+  listed(worker, "d1_databases").some(({ binding }) => binding === "RECORDS");
+
+/** Which Worker is told what. */
 export function variablesOf(
   worker: Worker,
   all: { secretKey: string; gateway: Variables; sandbox: Variables },
 ): Variables {
-  const databases = (worker.config.d1_databases ?? []) as { binding: string }[];
   return {
-    ...(databases.some(({ binding }) => binding === "RECORDS") && { AGENTIKAS_SECRET_KEY: all.secretKey }),
+    ...(holdsRecords(worker) && { AGENTIKAS_SECRET_KEY: all.secretKey }),
     ...(worker.name === "gateway" && all.gateway),
     ...(worker.name === "sandbox" && all.sandbox),
   };

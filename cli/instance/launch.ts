@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { createWriteStream, existsSync, readFileSync, rmSync, watch, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentikasError, failureOf } from "#core/errors.ts";
-import { ensureConfinement } from "../../containers/runner/confinement/setup.ts";
 import { Api } from "../api.ts";
+import { runnerProgram } from "../docker-runner.ts";
 import type { Settings } from "../settings.ts";
 import { readSkills } from "../skills.ts";
 import { confirm } from "../terminal.ts";
@@ -12,6 +12,7 @@ import { buildWorkers, listWorkers } from "./build.ts";
 import { type Child, claimPort, spawnRunner, spawnWrangler, stopChild } from "./children.ts";
 import { prebuiltConfig, variablesOf, writeLocalConfig } from "./configs.ts";
 import { buildConsole } from "./console.ts";
+import { openLog } from "./log.ts";
 import { makeSampleRepository } from "./sample.ts";
 
 export interface Instance {
@@ -56,17 +57,17 @@ export async function launch(settings: Settings): Promise<Instance> {
       "already-running",
       `Agentikas already runs on ${home}, at ${other.url}. Use that one, or set AGENTIKAS_HOME to another folder.`,
     );
-  await ensureConfinement({ ask: confirm });
+  const program = await runnerProgram({ ask: confirm });
   const api = new Api(`http://127.0.0.1:${port}`, adminToken);
   writeFileSync(recordPath(home), JSON.stringify({ url: api.url, pid: process.pid }));
-  const log = createWriteStream(join(home, "agentikas.log"), { mode: 0o600 });
+  const log = openLog(join(home, "agentikas.log"));
 
   let stopping = false;
   const runnerPort = await claimPort(0);
   const runnerToken = randomBytes(32).toString("hex");
   // Its jobs are self-contained, so a runner that dies is simply started again.
   const startRunner = (): Child => {
-    const child = spawnRunner(home, runnerPort, runnerToken, log);
+    const child = spawnRunner(program, home, runnerPort, runnerToken, log);
     child.ready.catch(() => undefined);
     child.process.on("exit", () =>
       setTimeout(() => stopping || Object.assign(runner, startRunner()), RESTART_MS).unref(),

@@ -14,6 +14,8 @@ const TASKS = 10;
 const OBJECTS = 100;
 /** A page is built in memory, which the isolate shares with other requests. */
 const OBJECT_BYTES = 4 << 20;
+/** Installed dependencies, which the runner can fetch again. */
+const CACHES = ".caches/";
 const SIGN_INS = /session|sign_in/;
 
 /** Reads one page, from `after`, of one kind of data. Gives `next` unless that was the last. */
@@ -65,13 +67,15 @@ const objectsOf =
       bytes += size;
       return index === 0 || bytes <= OBJECT_BYTES;
     });
+    const wanted = taken.filter(({ key }) => !key.startsWith(prefix + CACHES));
     const data = await Promise.all(
-      taken.map(async ({ key }) => {
+      wanted.map(async ({ key }) => {
         const object = await env.ARTIFACTS.get(key);
         return { key: key.slice(prefix.length), metadata: object?.customMetadata, text: await object?.text() };
       }),
     );
-    return { data, next: listed.truncated || taken.length < listed.objects.length ? data.at(-1)?.key : undefined };
+    const more = listed.truncated || taken.length < listed.objects.length;
+    return { data, next: more ? taken.at(-1)?.key.slice(prefix.length) : undefined };
   };
 
 /** The search index is left out, being made from the objects. */
