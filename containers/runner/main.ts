@@ -8,6 +8,7 @@ import { warmHandlers } from "./handlers.ts";
 import { createRunner } from "./server.ts";
 
 const WIND_DOWN_MS = 5000;
+const SWEEP_EVERY_MS = 30 * 60_000;
 
 const { RUNNER_HOME: home, RUNNER_TOKEN: token, RUNNER_PORT: port = "0", RUNNER_HOST: host } = process.env;
 if (!home || !token) {
@@ -29,7 +30,9 @@ serve({ fetch: runner.app.fetch, hostname: host ?? "127.0.0.1", port: Number(por
   await canary;
   console.log(JSON.stringify({ port: address.port }));
   await warmHandlers();
-  await runner.sweep().catch(report);
+  const sweep = (): Promise<unknown> => runner.sweep().catch(report);
+  setInterval(sweep, SWEEP_EVERY_MS);
+  await sweep();
 }).on("error", (error) => {
   report(error);
   process.exit(1);

@@ -151,7 +151,9 @@ it("installs through the outbound handler, and keeps the result for the tenant's
     /^packageprivate/,
   );
   expect(registry.requests).toHaveLength(2);
+  expect(await call("Control/sweep", {})).toEqual({ evicted: 0 });
   expect(await call("objects", {})).toEqual(kept);
+  expect(kept.filter((key) => !key.startsWith("acme/"))).toEqual([]);
 });
 
 it("lets an instance that runs patches neither push nor write a cache, and nothing out without the token", async () => {

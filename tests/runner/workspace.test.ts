@@ -28,6 +28,15 @@ it("stops a command at its deadline, when it falls silent, and when it is cancel
   await expect(workspace.run({ script: "sleep 600", deadlineMs: 600_000, signal })).rejects.toThrow(/timeout/);
 });
 
+it("stops a command at any moment of its start, and keeps its signals to itself", async () => {
+  const { job, tree } = await setUp({ a: "1" });
+  await using workspace = await job.workspace(tree);
+  for (let deadlineMs = 1; deadlineMs < 80; deadlineMs += 3) {
+    expect(await workspace.run({ script: "sleep 600", deadlineMs })).toMatchObject({ timedOut: true });
+  }
+  expect(await output(workspace, "trap '' TERM; kill 0; echo alive")).toBe("alive");
+});
+
 it("ends a command's background processes with it, and keeps both ends of a flood", async () => {
   const { job, tree } = await setUp({ "dir/a": "1" });
   await using workspace = await job.workspace(tree);
@@ -40,6 +49,13 @@ it("ends a command's background processes with it, and keeps both ends of a floo
   expect(result.output.replaceAll("\0", "")).toMatch(
     /^\$\(first\) \/work\/dir\n\n\[\d+ bytes of output left out]\nlast\n$/,
   );
+});
+
+it("says so when a command is too long to start", async () => {
+  const { job, tree } = await setUp({ a: "1" });
+  await using workspace = await job.workspace(tree);
+  const result = await workspace.run({ script: `echo ${"x".repeat(200_000)}`, deadlineMs: 60_000 });
+  expect(result).toMatchObject({ exitCode: 126, output: expect.stringContaining("Put it in a file") });
 });
 
 it("shares a cached value's computation until the last job that wants it is cancelled", async () => {

@@ -1,39 +1,41 @@
 import { shortHash } from "#core/hash.ts";
+import { objectKey } from "#core/storage/artifacts.ts";
 import type { Repo } from "#core/tenants/repos.ts";
+import type { SandboxEnv } from "../../durable-objects/sandbox/env.ts";
 
-// Apart from the tenants' artifacts, which are exported and never expire. No tenant's id starts with a dot.
-const ROOT = ".caches/";
+const FOLDER = ".caches/";
 const KEPT_MS = 14 * 24 * 60 * 60_000;
-/** A sweep stays well inside a Worker's allowance of calls. */
-const PAGES_PER_SWEEP = 200;
+/** A sweep lists at most this many tenants' caches, so that it stays well inside a Worker's allowance of calls. */
+const TENANTS_PER_SWEEP = 200;
 
 const prefixOf = (tenant: string, repo?: string): string =>
-  `${ROOT}${encodeURIComponent(tenant)}/${repo === undefined ? "" : `${encodeURIComponent(repo)}/`}`;
+  objectKey(tenant, FOLDER + (repo === undefined ? "" : `${encodeURIComponent(repo)}/`));
 
 export const cacheKey = ({ tenant, name, url }: Repo, entry: string): string =>
   `${prefixOf(tenant, name)}${shortHash(url)}/${entry}`;
 
 export const deleteCaches = (bucket: R2Bucket, tenant: string, repo?: string): Promise<number> =>
-  deleteWhere(bucket, prefixOf(tenant, repo), Number.POSITIVE_INFINITY, () => true);
+  deleteWhere(bucket, prefixOf(tenant, repo), () => true);
 
-export const expireCaches = (bucket: R2Bucket): Promise<number> =>
-  deleteWhere(bucket, ROOT, PAGES_PER_SWEEP, ({ uploaded }) => Date.now() - uploaded.getTime() > KEPT_MS);
+export async function expireCaches({ ARTIFACTS, RECORDS }: SandboxEnv): Promise<number> {
+  const { results } = await RECORDS.prepare("SELECT DISTINCT tenant FROM repos ORDER BY random() LIMIT ?")
+    .bind(TENANTS_PER_SWEEP)
+    .all<{ tenant: string }>();
+  const isOld = ({ uploaded }: R2Object): boolean => Date.now() - uploaded.getTime() > KEPT_MS;
+  let deleted = 0;
+  for (const { tenant } of results) deleted += await deleteWhere(ARTIFACTS, prefixOf(tenant), isOld);
+  return deleted;
+}
 
-async function deleteWhere(
-  bucket: R2Bucket,
-  prefix: string,
-  maxPages: number,
-  matches: (object: R2Object) => boolean,
-): Promise<number> {
+async function deleteWhere(bucket: R2Bucket, prefix: string, matches: (object: R2Object) => boolean): Promise<number> {
   let deleted = 0;
   let cursor: string | undefined;
-  for (let pages = 0; pages < maxPages; pages++) {
+  do {
     const page = await bucket.list({ prefix, cursor });
     const keys = page.objects.filter(matches).map(({ key }) => key);
     if (keys.length > 0) await bucket.delete(keys);
     deleted += keys.length;
-    if (!page.truncated) break;
-    cursor = page.cursor;
-  }
+    cursor = page.truncated ? page.cursor : undefined;
+  } while (cursor);
   return deleted;
 }

@@ -59,6 +59,6 @@ function containers(env: SandboxEnv): Runners {
       await stop(tenant, (instance) => repo === undefined || instance.repo === repo);
       await deleteCaches(env.ARTIFACTS, tenant, repo);
     },
-    sweep: async () => ({ evicted: await expireCaches(env.ARTIFACTS) }),
+    sweep: async () => ({ evicted: await expireCaches(env) }),
   };
 }

@@ -38,7 +38,8 @@ export const KEPT = ["bash", "--norc", "-o", "pipefail", "-c", KEEPER, "bash"];
 /** The uid of confined code, as it sees it. */
 export const INNER_ID = 1000;
 
-export function bubblewrapCommand({ mounts, env, argv }: Launch): string[] {
+/** A bubblewrap that has overlays is `recent`, and can also bound the folders that it keeps in memory. */
+export function bubblewrapCommand({ mounts, env, argv }: Launch, recent: boolean): string[] {
   const bwrap = findProgram("bwrap") ?? "bwrap";
   const staged: string[] = [];
   // The confined user cannot walk through root's folders, so an outer mount namespace puts such paths within reach.
@@ -62,18 +63,23 @@ export function bubblewrapCommand({ mounts, env, argv }: Launch): string[] {
     ];
   };
   const inner = [
-    ...[reach(bwrap), "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--clearenv"],
+    ...[reach(bwrap), "--unshare-all", "--unshare-user", "--die-with-parent", "--clearenv"],
     ...["--uid", `${INNER_ID}`, "--gid", `${INNER_ID}`, "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"],
     ...["--sync-fd", "3", ...mounts.flatMap(folders)],
-    ...toolchains().roots.flatMap((root) => ["--tmpfs", root]),
+    ...["/dev/shm", ...toolchains().roots].flatMap((at) => [
+      ...(recent ? ["--size", `${2 ** 29}`] : []),
+      "--tmpfs",
+      at,
+    ]),
     ...toolchains().paths.flatMap((path) =>
       SYSTEM_FOLDERS.includes(path) && lstatSync(path).isSymbolicLink()
         ? ["--symlink", readlinkSync(path), path]
         : ["--ro-bind", reach(path), path],
     ),
-    ...["--remount-ro", "/", "--chdir", "/"],
+    ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"],
     ...Object.entries({ ...toolchains().env, ...env }).flatMap(([name, value]) => ["--setenv", name, value]),
-    ...["--", ...CAPS, ...argv],
+    // Only the command gets a new session. The sandbox's first process stays in our group, to die with it at any moment.
+    ...["--", "setsid", ...CAPS, ...argv],
   ];
   const outer = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/sys", "--dir", "/sys/staged"];
   return [...(staged.length > 0 ? [...outer, ...staged, "--"] : []), ...AS_CONFINED_USER, ...KEPT, ...inner];

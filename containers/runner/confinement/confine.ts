@@ -7,6 +7,9 @@ import { supervise } from "./supervise.ts";
 
 const ENVIRONMENT = { HOME: HOME_DIR, USER: "agent", LOGNAME: "agent", LANG: "C.UTF-8", TMPDIR: "/tmp", CI: "true" };
 
+/** Just under what Linux allows one argument. */
+const MAX_WORD_BYTES = 131_000;
+
 const IDENTITY = {
   passwd: `root:x:0:0::/root:/bin/sh\nagent:x:${INNER_ID}:${INNER_ID}::${HOME_DIR}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `root:x:0:\nagent:x:${INNER_ID}:\nnogroup:x:65534:\n`,
@@ -31,12 +34,21 @@ export interface Place {
 export type Engine = "overlays" | "copies" | "instance";
 
 /** Runs a command that sees `mounts`, the toolchains and nothing else. */
-export function confine(command: ConfinedCommand, place: Place): Promise<CommandResult> {
+export async function confine(command: ConfinedCommand, place: Place): Promise<CommandResult> {
   const { engine, mounts, scratch, wrapper = [] } = place;
   const argv = [...wrapper, "sh", "-c", 'cd "$1" && exec sh -c "$2"', "sh", command.cwd, command.script];
   const env = { ...ENVIRONMENT, ...command.env };
+  if (
+    [...argv, ...Object.values(env)].some((word) => word.includes("\0") || Buffer.byteLength(word) > MAX_WORD_BYTES)
+  ) {
+    const output = `Not run: a command can hold no NUL and at most ${MAX_WORD_BYTES} bytes. Put it in a file.`;
+    return { exitCode: 126, timedOut: false, output, durationMs: 0 };
+  }
   if (engine === "instance") return runInInstance({ mounts, env, argv }, command);
-  return supervise(bubblewrapCommand({ mounts: [...mounts, ...identityIn(scratch)], env, argv }), command);
+  return supervise(
+    bubblewrapCommand({ mounts: [...mounts, ...identityIn(scratch)], env, argv }, engine === "overlays"),
+    command,
+  );
 }
 
 function identityIn(scratch: string): Mount[] {

@@ -17,7 +17,20 @@ const oneAtATime = pLimit(1);
 export function runInInstance({ mounts, env, argv }: Launch, command: Command): Promise<CommandResult> {
   const variables = Object.entries({ ...toolchains().env, ...env }).map(([name, value]) => `${name}=${value}`);
   const script = `chmod 666 /proc/$$/fd/1; "$@" 3>&-; status=$?; ${END_ALL.map((word) => `'${word}'`).join(" ")}; exit $status`;
-  const line = [...KEPT, "sh", "-c", script, "sh", ...AS_CONFINED_USER, "env", "-i", ...variables, ...CAPS, ...argv];
+  const line = [
+    ...KEPT,
+    "sh",
+    "-c",
+    script,
+    "sh",
+    ...AS_CONFINED_USER,
+    "env",
+    "-i",
+    ...variables,
+    "setsid",
+    ...CAPS,
+    ...argv,
+  ];
   return oneAtATime(async () => {
     using placed = new DisposableStack();
     rmSync("/tmp", { recursive: true, force: true });

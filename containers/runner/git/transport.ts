@@ -21,7 +21,7 @@ const SSH = /^(ssh:\/\/[^-]|(\w[\w.-]*@)?\w[\w.-]*:(?!\/\/|:))/;
 const hostSettings = (names: RegExp): Transport["env"] =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => names.test(name)));
 
-/** The admin's own ssh keys and credential helpers serve the repositories that the admin registered. */
+/** The admin's own ssh keys, credential helpers and `safe.directory` serve the repositories that the admin registered. */
 const personal = (): Transport["env"] => ({
   ...hostSettings(PERSONAL_SETTINGS),
   GIT_CONFIG_GLOBAL: process.env.GIT_CONFIG_GLOBAL,
@@ -42,7 +42,7 @@ export async function transportFor(access: Access): Promise<Transport> {
   }
   if (!local) return { url, local, secrets: [], config: [], env: { ...personal(), GIT_ALLOW_PROTOCOL: "ssh" } };
   const path = isAbsolute(url) ? url : fileURLToPath(url);
-  return { url: path, local, secrets: [], config: [], env: { GIT_ALLOW_PROTOCOL: "file" } };
+  return { url: path, local, secrets: [], config: [], env: { ...personal(), GIT_ALLOW_PROTOCOL: "file" } };
 }
 
 async function httpTransport(url: URL, access: Access): Promise<Transport> {

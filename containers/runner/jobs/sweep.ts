@@ -1,5 +1,6 @@
 import { existsSync, globSync, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { tryGit } from "../git/run-git.ts";
 import { removeAll, run } from "../workspace/files.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Repositories } from "./repositories.ts";
@@ -12,6 +13,7 @@ export interface SweepReport {
   limit_bytes: number;
 }
 
+const MAX_PACKS = 30;
 const LIMIT_BYTES = Number(process.env.RUNNER_CACHE_MB ?? 20_480) * 2 ** 20;
 
 /** Moves it out of the way at once, so that no job meets it half deleted. */
@@ -27,6 +29,7 @@ export async function sweep(repositories: Repositories, jobs: Jobs): Promise<Swe
   const leftovers = readdirSync(join(home, "scratch")).filter(isLeftover);
   for (const name of leftovers) await removeAll(join(home, "scratch", name));
 
+  await packMirrors(home);
   const entries = await measure(home);
   let bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
   let evicted = 0;
@@ -45,6 +48,14 @@ export async function sweep(repositories: Repositories, jobs: Jobs): Promise<Swe
     evicted++;
   }
   return { leftovers: leftovers.length, evicted, cache_bytes: bytes, limit_bytes: LIMIT_BYTES };
+}
+
+/** Each fetch adds a pack, and git slows with their number. Joining them drops no object, so jobs can carry on. */
+async function packMirrors(home: string): Promise<void> {
+  for (const gitDir of globSync("tenants/*/*/*/mirror.git", { cwd: home }).map((path) => join(home, path))) {
+    if (globSync("objects/pack/*.pack", { cwd: gitDir }).length <= MAX_PACKS) continue;
+    await tryGit(gitDir, ["repack", "-d", "--geometric=2", "--quiet", "--no-write-bitmap-index"]);
+  }
 }
 
 function isLeftover(name: string): boolean {
