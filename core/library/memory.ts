@@ -1,4 +1,4 @@
-import { estimateTokens } from "../models/cost.ts";
+import { withinBudget } from "./budget.ts";
 import { type LibraryEnv, MEMORY } from "./records.ts";
 import type { MemoryEntry } from "./schemas.ts";
 import { pathsIn, similarity, stemsOf } from "./words.ts";
@@ -8,17 +8,6 @@ export const MAX_ENTRIES = 300;
 const ENTRIES_PER_PROMPT = 5;
 export const MEMORY_TOKENS = 600;
 const SAME = 0.7;
-
-/** As many of `texts` as fit, in order. */
-export function withinBudget(texts: string[], tokens: number): string[] {
-  let room = tokens;
-  return texts.filter((text) => {
-    const cost = estimateTokens(text);
-    if (cost > room) return false;
-    room -= cost;
-    return true;
-  });
-}
 
 /** Zero for an entry that has nothing to do with the request. */
 function relevance({ text, tags, files, author }: MemoryEntry, words: Set<string>, paths: string[]): number {

@@ -6,7 +6,7 @@ import { indexStatements, needsBody } from "./index-rows.ts";
 import type { Reindexed } from "./schemas.ts";
 
 const CLEARED_PER_CALL = 2000;
-const OBJECTS_PER_PAGE = 200;
+const OBJECTS_PER_PAGE = 100;
 /** Cloudflare lets six requests wait at once, and six of the largest patches still fit a Worker's memory. */
 const READ_AT_ONCE = 6;
 

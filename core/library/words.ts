@@ -1,6 +1,6 @@
 const COMMON = new Set(
   `a about add added adds after all also an and are as at be because been before but by can could did do does for from
-  had has have here how i if in instead into is it its js just make may more must need never new no not now of on one only
+  had has have here how i if in instead into is it its js just make may more must need needs never new no not now of on one only
   or our please py should so src than that the their them then there these they this to too ts use used uses using was way
   we were what when where which while who why will with would written you your`.split(/\s+/),
 );

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { TurnContext } from "#core/agent/context.ts";
 import type { ModelStep } from "#core/agent/define-agent.ts";
 import { tool } from "#core/agent/tool.ts";
-import { withinBudget } from "#core/library/memory.ts";
+import { withinBudget } from "#core/library/budget.ts";
 import { newRecurrences, type Recurrence } from "#core/library/patterns.ts";
 import { LESSONS } from "#core/library/records.ts";
 import type { PassResult } from "#core/library/schemas.ts";

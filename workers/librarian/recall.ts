@@ -1,7 +1,8 @@
 import type { StepContext } from "#core/agent/context.ts";
 import type { CodeStep } from "#core/agent/define-agent.ts";
 import { failureOf } from "#core/errors.ts";
-import { chooseMemory, MAX_ENTRIES, withinBudget } from "#core/library/memory.ts";
+import { withinBudget } from "#core/library/budget.ts";
+import { chooseMemory, MAX_ENTRIES } from "#core/library/memory.ts";
 import { LESSONS, MEMORY } from "#core/library/records.ts";
 import type { Lesson, MemoryEntry } from "#core/library/schemas.ts";
 import { similarity } from "#core/library/words.ts";

@@ -1,5 +1,5 @@
+import { withinBudget } from "#core/library/budget.ts";
 import { facet, matching, withoutBreaks } from "#core/library/full-text.ts";
-import { withinBudget } from "#core/library/memory.ts";
 import { pathsIn, stemsOf, wordsOf } from "#core/library/words.ts";
 import type { Scope } from "#core/runner/job.ts";
 import type { StepInput } from "#core/steps/index.ts";
