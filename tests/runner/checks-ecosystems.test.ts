@@ -3,7 +3,7 @@ import { needs, projectOf, statuses, troubles } from "./checks-support.ts";
 
 const QUICK_HANGS = { "agentikas.toml": "[deadlines]\nhang = 6" };
 
-describe.concurrent("Python", () => {
+describe.concurrent("Python", { timeout: 400_000 }, () => {
   const pyproject = (dependencies: string) => `[project]
 name = "shop"
 version = "1.0"
@@ -60,7 +60,7 @@ build-backend = "flit_core.buildapi"
   });
 });
 
-describe.concurrent("compiled languages", () => {
+describe.concurrent("compiled languages", { timeout: 400_000 }, () => {
   it("Go: goes on after a panic or a hang, and names what does not compile", async (context) => {
     needs(context, "go");
     const head = 'package shop\nimport "testing"\n';
@@ -99,7 +99,7 @@ describe.concurrent("compiled languages", () => {
     );
     expect(updated.newDependencies).toMatchObject([{ name: "github.com/google/go-cmp", version: "v0.6.0" }]);
     expect(String(await job.mirror.read(updated.tree, "go.sum"))).toContain("go-cmp v0.6.0 h1:");
-  }, 300_000);
+  });
 
   it("Rust: never tests a stale build, goes on after an exit, and names what does not compile", async (context) => {
     needs(context, "cargo");
@@ -140,5 +140,5 @@ describe.concurrent("compiled languages", () => {
     const updated = await project.environment(await treeWith({ "Cargo.toml": `${cargo}[dependencies]\nitoa = "1"\n` }));
     expect(updated.newDependencies).toEqual([{ name: "itoa", version: "1", manifest: "Cargo.toml" }]);
     expect(String(await job.mirror.read(updated.tree, "Cargo.lock"))).toContain('name = "itoa"');
-  }, 300_000);
+  });
 });

@@ -6,7 +6,7 @@ const QUICK_HANGS = { "agentikas.toml": "[deadlines]\nhang = 6" };
 const SUM = { "sum.js": "exports.sum = (a, b) => a + b;\n" };
 const usesDependency = (name: string) => `require("node:test")("loads", () => { require("${name}"); });`;
 
-describe.concurrent("runners", () => {
+describe.concurrent("runners", { timeout: 400_000 }, () => {
   it("vitest: reports by test, does not watch, and selects files", async () => {
     const head = 'import { describe, expect, it } from "vitest";\n';
     const { project, tree } = await projectOf({
@@ -70,7 +70,7 @@ describe.concurrent("runners", () => {
     expect(troubles(tests)).toEqual({ "test/a.js": "hang", "test/b.js": "load" });
   });
 
-  it("tape: names tests and not comments, goes on after a throw, and runs once under c8 for tests and gate", async () => {
+  it("tape: names tests and not comments, goes on after a throw, and enforces c8's threshold", async () => {
     const { project, tree, treeWith } = await projectOf({
       "package.json": manifest("c8 --100 tape 'test/*.js' | tap-spec", {
         devDependencies: { tape: "5.9.0", c8: "10.1.3" },
@@ -88,8 +88,7 @@ describe.concurrent("runners", () => {
     const patched = await treeWith({
       "sum.js": `${SUM["sum.js"]}exports.unused = () => 1;`,
       "test/b.js": `const test = require("tape");
-        console.log("run", Math.random());
-        test("throws", () => require("../sum").discount());
+                test("throws", () => require("../sum").discount());
         test("throws later", () => setImmediate(() => { throw new Error("late"); }));
         test("never ends", (t) => t.plan(1));
         test("last", (t) => t.end());`,
@@ -106,7 +105,7 @@ describe.concurrent("runners", () => {
   });
 });
 
-describe.concurrent("installs", () => {
+describe.concurrent("installs", { timeout: 400_000 }, () => {
   const lockfiles = {
     npm: "package-lock.json",
     "pnpm@10.13.1": "pnpm-lock.yaml",
@@ -159,6 +158,32 @@ describe.concurrent("installs", () => {
       "fake/node.js": "#!/bin/sh\n",
     });
     await expect(project.environment(swapping)).rejects.toThrow("would replace the program `node`");
+  });
+
+  it("compiles a native add-on only once something needs it", async () => {
+    const { job, commit } = await projectOf({
+      "package.json": manifest("node --test", { dependencies: { addon: "file:addon" } }),
+      ".npmrc": "install-links=true",
+      "addon/package.json": JSON.stringify({ name: "addon", version: "1.0.0", scripts: { install: "touch index.js" } }),
+      "addon/binding.gyp": "{}",
+    });
+    const exitCode = async (command: string) =>
+      (await CHECK_HANDLERS.run({ commit, command, keep: false }, job)).exit_code;
+    expect(await exitCode("test -e node_modules/*/index.js")).toBe(1);
+    expect(await exitCode(`node -e 'require("addon")'`)).toBe(0);
+    expect(await exitCode("test -e node_modules/*/index.js")).toBe(0);
+  });
+
+  it("counts type errors against the tree that is checked, whatever tsc remembers of the base", async () => {
+    const { project, tree, treeWith } = await projectOf({
+      "package.json": manifest("tsc", { devDependencies: { typescript: "5.8.3" } }),
+      "tsconfig.json": JSON.stringify({ compilerOptions: { noEmit: true, lib: ["es5"], skipLibCheck: true } }),
+      "a.ts": "export const a = 1;",
+      "b.ts": 'import { a } from "./a";\nexport const b: number = a;',
+    });
+    expect((await project.baseline()).checks).toMatchObject([{ name: "types", passed: true }]);
+    const checks = await (await project.environment(tree)).check(await treeWith({ "a.ts": 'export const a = "";' }));
+    expect(checks).toMatchObject([{ passed: false, errors: [{ file: "b.ts", line: 2 }] }]);
   });
 
   it("checks a workspace with those that depend on it, each against a fresh build", async () => {

@@ -84,6 +84,19 @@ describe.concurrent("node:test", () => {
   });
 });
 
+it("runs a gated suite once for its tests and its gate, and again when its tests are asked for again", async () => {
+  const { project, tree } = await projectOf({
+    "package.json": manifest("./c8 --100 node --test"),
+    c8: { content: '#!/bin/sh\necho "run $(od -An -N8 -tx8 /dev/urandom)"; shift; exec "$@"', mode: "100755" },
+    "test/a.js": PASSING,
+  });
+  const environment = await project.environment(tree);
+  const [[gate], first] = await Promise.all([environment.check(tree), environment.test(tree)]);
+  expect(gate).toMatchObject({ name: "coverage", passed: true, log: expect.stringMatching(/^run /) });
+  expect(first.log).toContain(gate?.log);
+  expect((await environment.test(tree)).log).not.toContain(gate?.log);
+});
+
 describe.concurrent("agentikas.toml", () => {
   const PING = `${HEAD}test("pings", async () => {
     const socket = require("node:net").connect(6379, "127.0.0.1").end("PING\\r\\n");

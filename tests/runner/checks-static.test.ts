@@ -16,6 +16,7 @@ const BASE = {
   ...tsconfig({}),
   "package-lock.json": "{}",
   "check.sh": "exit 1",
+  ".mocharc.json": '{ "require": ["./src/globals.js"] }',
   "test/setup.js": "",
   "test/a.js": "",
   "pyproject.toml": '[project]\nname = "app"\nversion = "1"\ndependencies = ["six"]\n',
@@ -45,6 +46,7 @@ describe("configuration changes", async () => {
     ["a file in node_modules", { "node_modules/mocha/index.js": "" }],
     ["a script that a check runs", { "check.sh": "exit 0" }],
     ["a file that the runner preloads", { "test/setup.js": "it = () => {};" }],
+    ["a file that its settings preload", { "src/globals.js": "it = () => {};" }],
     ["a looser tsconfig", tsconfig({ compilerOptions: {} })],
     ["a narrower tsconfig", tsconfig({ exclude: ["src/new.ts"] })],
     ...[

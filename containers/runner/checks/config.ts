@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
-import { isInside, type Source } from "./source.ts";
+import type { Source } from "./source.ts";
 
 export const CONFIG_FILE = "agentikas.toml";
 
@@ -84,7 +84,7 @@ export function parseConfig(text: string): Config {
 export async function readConfig(source: Source): Promise<Config> {
   const config = parseConfig(await source.text(CONFIG_FILE));
   for (const { dir } of [...(config.tests ?? []), ...(config.checks ?? [])]) {
-    if (!source.paths.some((path) => isInside(dir, path))) throw mistake(`the folder "${dir}" does not exist.`);
+    if (source.under(dir).length === 0) throw mistake(`the folder "${dir}" does not exist.`);
   }
   // TOML puts a key that follows a [table] into that table, where these two would accept it without a word.
   for (const key of ["install", "setup", "services", "protected"]) {

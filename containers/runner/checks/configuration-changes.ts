@@ -18,7 +18,7 @@ function stepsOf({ suites, checks, config }: Repository): Step[] {
 }
 
 /** Files that a command itself consists of: the script that it runs, or the settings that a flag names. */
-function commandFiles(steps: Step[]): Set<string> {
+function commandFiles(steps: Step[]): string[] {
   const named =
     /(?:(?:^|[;&|(] *)(?:\w+=\S* )*(?:(?:node|tsx|sh|bash|python3?|ruby) )?| (?:-c|-r|-f|--config|--require|--import|--loader|--file|--ignore-path)[ =])["']?([\w./-]+)/g;
   const files = steps.flatMap(({ command, dir }) => {
@@ -27,7 +27,7 @@ function commandFiles(steps: Step[]): Set<string> {
     const isEntry = (path: string) => isTestPath(path) && !path.endsWith(".sh") && /^\S+ \S+$/.test(command);
     return paths.filter((path) => !isEntry(posix.join(dir, path))).map((path) => posix.join(dir, path));
   });
-  return new Set(files.flatMap((file) => [file, `${file}.js`]));
+  return files.flatMap((file) => [file, `${file}.js`]);
 }
 
 export async function configurationChanges(
@@ -37,7 +37,10 @@ export async function configurationChanges(
   const { base } = repository;
   const steps = stepsOf(repository);
   const commands = steps.map(({ command }) => command);
-  const partOfCommand = commandFiles(steps);
+  const partOfCommand = new Set([
+    ...commandFiles(steps),
+    ...repository.suites.flatMap(({ preloads = [] }) => preloads),
+  ]);
   const changes: { file: string; what: string }[] = [];
   for (const path of changedPaths(base, patched)) {
     const rules = RULES.filter(({ applies }) => applies(path));

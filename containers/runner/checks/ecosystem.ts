@@ -96,6 +96,8 @@ export interface Suite extends Step {
   runner: string;
   /** Run first, in the same workspace. */
   builds?: Step[];
+  /** Files that its settings have it load before any test. */
+  preloads?: string[];
   /** Whether a full run also enforces a coverage threshold. */
   gated?: boolean;
   /** Whether a file could hold some of its tests. */

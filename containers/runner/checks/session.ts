@@ -72,14 +72,15 @@ const GRACE_MS = 5000;
 const SILENCE_FACTOR = 3;
 
 export function openSession({ source, workspace, config, activate, deadlineMs, signal }: Setting): Session {
-  const endsAt = Date.now() + deadlineMs;
-  const remainingMs = () => Math.max(1, endsAt - Date.now());
+  // Time spent waiting for a free core is not held against it.
+  let spentMs = 0;
+  const remainingMs = () => Math.max(1, deadlineMs - spentMs);
   let rounds = 0;
 
   async function execute(script: string, dir: string, { services, mayHang }: RunOptions = {}, graceMs = 0) {
     const starts = services ? startServices(config.services) : [];
     if (starts.length > 0) await placeProbes(workspace, ["await-port.cjs"]);
-    return workspace.run({
+    const result = await workspace.run({
       script: [activate(dir), ...starts, script].join("\n"),
       cwd: dir,
       env: { NO_COLOR: "1", ...config.env },
@@ -87,6 +88,8 @@ export function openSession({ source, workspace, config, activate, deadlineMs, s
       idleMs: mayHang ? SILENCE_FACTOR * config.deadlines.hang * 1000 : undefined,
       signal,
     });
+    spentMs += result.durationMs;
+    return result;
   }
 
   return {

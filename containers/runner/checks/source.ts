@@ -3,7 +3,8 @@ import { posix } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { matcher } from "#core/policy/paths.ts";
-import { type Mirror, WORK_DIR } from "../context.ts";
+import { type Mirror, type TreeEntry, WORK_DIR } from "../context.ts";
+import { MODE } from "../git/paths.ts";
 
 /** One tree, for reading without running anything. Paths are relative to its root, which is the folder ".". */
 export interface Source {
@@ -14,12 +15,37 @@ export interface Source {
   /** Empty for a missing file. */
   text(path: string): Promise<string>;
   texts(paths: string[]): Promise<string[]>;
+  /** Files of this name, those nearest the root first. */
   named(name: string): string[];
+  under(dir: string): string[];
+}
+
+type Entries = ReadonlyMap<string, TreeEntry>;
+const indexes = new WeakMap<Entries, { paths: string[]; byName: Map<string, string[]> }>();
+
+function indexOf(entries: Entries) {
+  const known = indexes.get(entries);
+  if (known) return known;
+  const paths = [...entries.keys()].filter((path) => entries.get(path)?.mode !== MODE.submodule).sort();
+  const index = { paths, byName: Map.groupBy(paths, (path) => path.slice(path.lastIndexOf("/") + 1)) };
+  indexes.set(entries, index);
+  return index;
+}
+
+/** Where `text` would stand among sorted `paths`. A folder's files lie between "dir/" and "dir0". */
+function firstFrom(paths: string[], text: string): number {
+  let [low, high] = [0, paths.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (String(paths[middle]) < text) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 export async function openSource(mirror: Mirror, tree: string): Promise<Source> {
   const entries = await mirror.entries(tree);
-  const paths = [...entries.keys()].filter((path) => entries.get(path)?.mode !== "160000");
+  const { paths, byName } = indexOf(entries);
   const known = new Map<string, string>();
   const blob = (path: string) => entries.get(path)?.blob;
   const texts = async (wanted: string[]) => {
@@ -35,7 +61,8 @@ export async function openSource(mirror: Mirror, tree: string): Promise<Source> 
     texts,
     has: (path) => entries.has(path),
     text: async (path) => (await texts([path]))[0] ?? "",
-    named: (name) => paths.filter((path) => path === name || path.endsWith(`/${name}`)),
+    named: (name) => byName.get(name)?.toSorted((a, b) => a.length - b.length) ?? [],
+    under: (dir) => (dir === "." ? paths : paths.slice(firstFrom(paths, `${dir}/`), firstFrom(paths, `${dir}0`))),
   };
 }
 

@@ -4,6 +4,7 @@ const fs = require("node:fs");
 
 const OUTPUT_CHARS = 32_000;
 const NOISE_CHARS = 4_000_000;
+const START_MS = 30_000;
 const WATCH_MS = 200;
 /** A client that keeps being refused is waiting for a service that will not come. */
 const REFUSALS = 3;
@@ -25,7 +26,7 @@ function supervise(job, reportFile) {
   const progress = job.progress ? new RegExp(job.progress) : undefined;
   let [head, tail, lines, partial] = ["", "", "", ""];
   let [refusals, reportBytes, movedAt] = [0, 0, Date.now()];
-  let patienceMs = plan.hangMs * (job.slowStart ? 10 : 1);
+  let patienceMs = Math.max(START_MS, plan.hangMs * (job.slowStart ? 10 : 1));
   /** @type {import("../session.ts").Outcome["stopped"]} */
   let stopped;
 

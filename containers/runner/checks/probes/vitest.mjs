@@ -9,7 +9,8 @@ const { describe, emit } = events;
  */
 
 /** @param {Task} task @returns {string} */
-const nameOf = (task) => (task.suite && !task.suite.filepath ? `${nameOf(task.suite)} > ${task.name}` : task.name);
+const nameOf = (task) =>
+  task.suite?.name && !task.suite.filepath ? `${nameOf(task.suite)} > ${task.name}` : task.name;
 
 /** @param {Task} task @returns {Task[]} */
 const below = (task) => task.tasks?.flatMap((child) => [child, ...below(child)]) ?? [];

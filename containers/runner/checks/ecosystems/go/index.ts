@@ -41,7 +41,7 @@ function describeRoot(source: Source, dir: string, modules: Map<string, string>)
         dependsOn: [...modules]
           .filter(([, other]) => String(directives(other, "module")[0]) in required(text))
           .map(([other]) => other),
-        suites: source.paths.some((path) => isInside(dir, path) && suite.owns(path)) ? [suite] : [],
+        suites: source.under(dir).some(suite.owns) ? [suite] : [],
         checks: [{ name: "vet", command: "go vet ./...", dir }],
       },
     ],

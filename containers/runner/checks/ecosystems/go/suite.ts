@@ -86,7 +86,7 @@ export function goSuite(dir: string, nested: string[]): Suite {
     dir,
     owns,
     async run(session, request) {
-      const files = session.source.paths.filter((file) => isInside(dir, file) && owns(file));
+      const files = session.source.under(dir).filter(owns);
       const result = { tests: [] as TestResult[], broken: [] as Broken[], log: "" };
       const script = ({ dir: folder, due, fileOf }: GoPackage) => {
         const stuck = request.hangs.filter(({ file }) => posix.dirname(file) === folder).flatMap((hang) => hang.stuck);

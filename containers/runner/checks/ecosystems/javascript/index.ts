@@ -13,7 +13,7 @@ import { checkOf, fansOut, isIdle, sortSteps, type Traits } from "./steps.ts";
 
 type Manifests = Map<string, Table>;
 
-const RUNNER_SETTINGS = /^(\.nycrc.*|nyc\.config\..*|\.?c8(rc|\.config).*|(jest|vitest|vite)\.config\..*)$/;
+const RUNNER_SETTINGS = /^(\.nycrc.*|\.mocharc.*|nyc\.config\..*|\.?c8(rc|\.config).*|(jest|vitest|vite)\.config\..*)$/;
 /** Scripts that check without testing. Of each group, the first that exists is taken. */
 const CHECK_SCRIPTS = [
   ["lint"],
@@ -64,11 +64,10 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
       : Object.keys(dependenciesOf(manifestAt(folder))).flatMap((name) => byName.get(name) ?? []);
   const inBuildOrder = (folder: string, seen = new Set([folder])): string[] =>
     needs(folder).flatMap((other) => (seen.has(other) ? [] : [...inBuildOrder(other, seen.add(other)), other]));
-  const filesIn = (folder: string) => source.paths.filter((path) => isInside(folder, path));
 
   async function traitsOf(folder: string): Promise<Traits> {
     const manifest = manifestAt(folder);
-    const files = filesIn(folder);
+    const files = source.under(folder);
     const settingFiles = files.filter((path) => RUNNER_SETTINGS.test(relativeTo(folder, path)));
     const [tsconfig = "", ...texts] = await source.texts([posix.join(folder, "tsconfig.json"), ...settingFiles]);
     const { noEmit, outDir } = table(json(tsconfig), "compilerOptions");
@@ -77,7 +76,7 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
         ...inBuildOrder(folder).flatMap((other) => entryBuilds(source, manifestAt(other), other)),
         ...lifecycleBuilds(manifest, folder),
       ],
-      settings: JSON.stringify([manifest.nyc, manifest.c8, manifest.jest]) + texts.join("\n"),
+      settings: JSON.stringify([manifest.nyc, manifest.c8, manifest.jest, manifest.mocha]) + texts.join("\n"),
       usesTape: "tape" in dependenciesOf(manifest),
       tscEmits: !noEmit && (outDir !== undefined || files.some((path) => /(?<!\.d|-d|\.tst)\.[cm]?tsx?$/.test(path))),
     };
@@ -98,7 +97,7 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
     const steps =
       scripts[name] && !scripts[name].includes("no test specified")
         ? expandScript(scripts, name, folder)
-        : expandCommand({}, isLeaf ? defaultTestCommand(manifest, filesIn(folder)) : "", folder);
+        : expandCommand({}, isLeaf ? defaultTestCommand(manifest, source.under(folder)) : "", folder);
     const { suites, checks } = sortSteps(
       steps.filter((step) => isLeaf || !fansOut(step)),
       own,
@@ -124,7 +123,7 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
   return {
     dir,
     stack: [
-      filesIn(dir).some((path) => /(?<!\.d|-d|\.tst)\.tsx?$/.test(path) && !isAside(path))
+      source.under(dir).some((path) => /(?<!\.d|-d|\.tst)\.tsx?$/.test(path) && !isAside(path))
         ? "TypeScript"
         : "JavaScript",
       manager.name,
@@ -162,7 +161,7 @@ export const javascript: Ecosystem = {
     const manifests = await manifestsOf(source);
     const taken = new Set<string>();
     const roots: Root[] = [];
-    for (const [dir, manifest] of [...manifests].sort(([a], [b]) => a.length - b.length)) {
+    for (const [dir, manifest] of manifests) {
       if (taken.has(dir) || isAside(dir)) continue;
       const members = membersOf(dir, await workspaceGlobs(source, dir, manifest), manifests);
       for (const member of members) taken.add(member);

@@ -40,7 +40,7 @@ async function filesOf(session: Session, dir: string, operands: Word[], built: b
   const found = built && (await session.run("find . -name node_modules -prune -o -type f -print", dir));
   const paths = found
     ? found.output.split("\n").map((path) => path.slice(2))
-    : session.source.paths.filter((path) => isInside(dir, path)).map((path) => relativeTo(dir, path));
+    : session.source.under(dir).map((path) => relativeTo(dir, path));
   const candidates = paths.filter((path) => SCRIPT_FILE.test(path) && !/(^|\/)node_modules\/|\.d\.[cm]?ts$/.test(path));
   const matching = (globs: string | string[], noglobstar = false) => {
     const matches = picomatch(globs, { noglobstar });
@@ -144,6 +144,14 @@ function runnerOf(words: Word[], dir: string, { settings, usesTape }: Surroundin
   return undefined;
 }
 
+function preloadsIn(settings: string, dir: string): string[] {
+  const lists =
+    settings.match(
+      /\b(setupFiles\w*|globalSetup|testEnvironment|testRunner|require|file)["']?\s*:\s*(\[[^\]]*|\S+)/g,
+    ) ?? [];
+  return lists.flatMap((list) => list.match(/[\w./-]+\.[cm]?[jt]sx?\b/g) ?? []).map((path) => posix.join(dir, path));
+}
+
 /** The suite that an invocation runs, if its runner is one that can report test by test. */
 export function suiteOf(invocation: Invocation, surroundings: Surroundings): Suite | undefined {
   const { dir, command, words, prefix, coverage } = invocation;
@@ -161,6 +169,7 @@ export function suiteOf(invocation: Invocation, surroundings: Surroundings): Sui
     command,
     dir,
     builds,
+    preloads: preloadsIn(settings, dir),
     gated: toolGates || runner.gated,
     owns: (file) => SCRIPT_FILE.test(file),
     async run(session, request) {

@@ -46,8 +46,9 @@ function pytest(dir: string, args: string, settings: string): Suite {
 
 async function describeRoot(source: Source, dir: string, others: string[]): Promise<Root | undefined> {
   const nested = others.filter((other) => other !== dir && isInside(dir, other));
-  const files = source.paths
-    .filter((path) => path.endsWith(".py") && isInside(dir, path) && !nested.some((other) => isInside(other, path)))
+  const files = source
+    .under(dir)
+    .filter((path) => path.endsWith(".py") && !nested.some((other) => isInside(other, path)))
     .map((path) => relativeTo(dir, path));
   const has = (name: string) => source.has(posix.join(dir, name));
   const settings = (await source.texts(SETTING_FILES.map((name) => posix.join(dir, name)))).join("\n");

@@ -3,7 +3,7 @@ import { matcher } from "#core/policy/paths.ts";
 import { HOME_DIR, type Workspace } from "../../../context.ts";
 import type { InstallSite, Root } from "../../ecosystem.ts";
 import { stampOf, updateLayer } from "../../lockfiles.ts";
-import { digest, isInside, type Source } from "../../source.ts";
+import { digest, type Source } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { toolStamp } from "../../tools.ts";
 import { isPlain, MANIFESTS, REQUIREMENT_FILES, requirementsOf } from "./requirements.ts";
@@ -22,7 +22,7 @@ const PRETEND_VERSION = ["SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSIO
 export function installer(dir: string, tools: string[], mypy?: string): Pick<Root, "install" | "update"> {
   const venv = venvOf(dir);
   const lockfile = posix.join(dir, "uv.lock");
-  const inputsOf = (source: Source) => source.paths.filter((path) => isInside(dir, path) && isInstallInput(path));
+  const inputsOf = (source: Source) => source.under(dir).filter((path) => isInstallInput(path));
   const variables = [
     ...PRETEND_VERSION.map((name) => `${name}=999.0.0`),
     `PYTHONDONTWRITEBYTECODE=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_PROGRESS_BAR=off UV_PROJECT_ENVIRONMENT=${venv}`,

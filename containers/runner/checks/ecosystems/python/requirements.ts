@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { matcher } from "#core/policy/paths.ts";
-import { isInside, relativeTo, type Source, strings, type Table, table, toml } from "../../source.ts";
+import { relativeTo, type Source, strings, type Table, table, toml } from "../../source.ts";
 
 export const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg"];
 export const REQUIREMENT_FILES = [
@@ -64,8 +64,9 @@ export async function requirementsOf(source: Source, dir: string): Promise<Requi
   const groups = table(pyproject, "dependency-groups");
   const poetry = table(pyproject, "tool", "poetry");
   const hatch = table(pyproject, "tool", "hatch", "envs");
-  const candidates = source.paths
-    .filter((path) => isInside(dir, path) && isRequirementFile(relativeTo(dir, path)))
+  const candidates = source
+    .under(dir)
+    .filter((path) => path.endsWith(".txt") && isRequirementFile(relativeTo(dir, path)))
     .map((path) => relativeTo(dir, path));
   const files = [...candidates.filter((path) => /^requirements(\/base)?\.txt$/.test(path)), ...forTests(candidates)];
   const legacyExtras = [...`${setup}\n${cfg}`.matchAll(/["'](\w+)["']\s*:|^(\w+) *=/gm)].map(

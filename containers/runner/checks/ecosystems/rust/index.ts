@@ -126,7 +126,7 @@ function manifestParts(text: string): Record<string, unknown> {
 
 export const rust: Ecosystem = {
   async detect(source) {
-    const paths = source.named("Cargo.toml").sort((a, b) => a.length - b.length);
+    const paths = source.named("Cargo.toml");
     const texts = await source.texts(paths);
     const left = new Map(paths.map((path, index) => [posix.dirname(path), toml(String(texts[index]))]));
     const roots: Root[] = [];
