@@ -5,7 +5,7 @@ import type { Connection } from "./with-instance.ts";
 
 function show(event: TaskEvent, startedAt: number): void {
   const say = (text: string): void =>
-    console.error(`${styled("dim", `${((event.at - startedAt) / 1000).toFixed(1).padStart(6)}s`)} ${text}`);
+    console.error(`${styled("dim", `${(Math.max(event.at - startedAt, 0) / 1000).toFixed(1).padStart(6)}s`)} ${text}`);
   if (event.type === "phase" && event.phase !== "completed") say(styled("bold", event.phase));
   else if (event.type === "notice") say(styled("yellow", plain(event.text)));
   else if (event.type === "turn" && event.call) {

@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { CODEBASE_TOOLS } from "../runner/codebase-tools.ts";
 import { order, upstreamOf } from "./graph.ts";
 import { type Edge, isForward, type MemberRole, type Permission, type Shape, Team } from "./schema.ts";
@@ -185,11 +185,13 @@ function* checkGraph(team: Team, shape: Shape): Generator<Problem> {
 
 /** Reads `team.yaml`. `skills` are the names of the files beside it. There is a team only if there is no problem. */
 export function validateTeam(text: string, skills: string[]): { team?: Team; problems: Problem[] } {
-  const document = parseDocument(text, { merge: true });
-  if (document.errors.length) {
-    return { problems: document.errors.map(({ message }) => problem("bad-yaml", message, "Mend the YAML.")) };
+  let written: unknown;
+  try {
+    written = parse(text, { merge: true });
+  } catch (error) {
+    return { problems: [problem("bad-yaml", (error as Error).message, "Mend the YAML.")] };
   }
-  const { data: team, error } = Team.safeParse(document.toJS());
+  const { data: team, error } = Team.safeParse(written);
   if (!team) {
     const remedy = "See docs/team.md for the fields.";
     return {

@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { branchesOf, git, makeCheckout, scratch } from "../support/git.ts";
+import { BIN, cleanEnv } from "../support/instance.ts";
+import { startModelServer } from "../support/model-server.ts";
+import { scripted } from "../support/script.ts";
+import { FILES, REQUEST, SCRIPT } from "../support/shop.ts";
+
+const home = scratch();
+
+async function agentikas(args, { cwd = scratch(), env = {}, input = "" } = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: cleanEnv({ AGENTIKAS_HOME: home, ...env }) });
+  child.stdin.end(input);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  return { stdout, stderr, code };
+}
+
+test("demo repairs a failed attempt, prints the brief, proof and branch, and says that it is a recording", async () => {
+  const { stdout, stderr, code } = await agentikas(["demo"]);
+
+  expect(stderr).toMatch(/verify[\s\S]*check-failed[\s\S]*develop[\s\S]*publish/);
+  expect(stdout).toMatch(/Brief: [\s\S]*Proof: proven[\s\S]*types: passed[\s\S]*Branch: [\s\S]*Mock mode/);
+  expect(branchesOf(join(home, "sample.git"))).toContain(/Branch: (\S+)/.exec(stdout)[1]);
+  expect(code).toBe(0);
+});
+
+test("run asks in the terminal, can be resumed, and leaves the checkout as it was", async () => {
+  const feature = { flow: "feature", size: "small" };
+  const triage = [{ ...feature, question: "Which tax?" }, { ...feature, question: "Rounded?" }, feature];
+  const model = await startModelServer(scripted({ ...SCRIPT, triage }));
+  const cwd = makeCheckout(FILES, "trunk");
+  writeFileSync(join(cwd, "src/cart.js"), "// not committed\n");
+  writeFileSync(
+    join(cwd, ".env"),
+    `\uFEFFANTHROPIC_API_KEY="from-dot-env"\r\nexport ANTHROPIC_BASE_URL=${model.url}\r\n`,
+  );
+
+  const first = await agentikas(["run", REQUEST, "--json"], { cwd, input: "Sales tax\n" });
+  expect(first.stderr).toMatch(/Uncommitted changes in 2 files are left out[\s\S]*Which tax\?[\s\S]*Rounded\?/);
+  expect(first.code).toBe(3);
+
+  const second = await agentikas(["run", "--task", JSON.parse(first.stdout).id, "No"], { cwd });
+  expect(second.stdout).toMatch(
+    /Branch: agentikas\/\S+\n {2}src\/cart.js \+4 -0[\s\S]*Cost: \$0\.\d+ in 5 model calls/,
+  );
+  expect(second.code).toBe(0);
+  expect(model.calls[0].headers.authorization).toBe("Bearer from-dot-env");
+  expect(git(cwd, "branch", "--show-current")).toBe("trunk");
+  expect(branchesOf(cwd)).toHaveLength(2);
+  expect(readFileSync(join(cwd, "src/cart.js"), "utf8")).toBe("// not committed\n");
+});
+
+test("what cannot start says why", async () => {
+  const { url, close } = await startModelServer(() => ({}));
+  const broken = scratch();
+  writeFileSync(join(broken, "team.yaml"), "tiers: {}");
+  const cases = [
+    [["start"], { PORT: new URL(url).port }, 2, /Port \d+ is in use/],
+    [["start"], { AGENTIKAS_MODE: "lve" }, 2, /AGENTIKAS_MODE: .*"live"/],
+    [["run", "Do it"], {}, 2, /not a git repository/],
+    [["validate", broken], {}, 1, /bad-field: roster/],
+    [["doctor"], {}, 1, /fail +models +No model is configured/],
+    [["doctor"], { LOCAL_LLM_URL: url, LOCAL_LLM_MODEL: "small" }, 0, /gap +web search/],
+  ];
+  for (const [args, env, code, said] of cases) {
+    const result = await agentikas(args, { env });
+    expect([args, result.code, result.stdout + result.stderr]).toEqual([args, code, expect.stringMatching(said)]);
+  }
+  close();
+});
