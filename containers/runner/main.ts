@@ -26,14 +26,20 @@ const runner = createRunner({ home, token });
 // Questions about the code need no confinement, so they are served even if this fails.
 const canary = confinement(runner.home).catch(report);
 
-serve({ fetch: runner.app.fetch, hostname: host ?? "127.0.0.1", port: Number(port) }, async (address) => {
-  await canary;
-  console.log(JSON.stringify({ port: address.port }));
-  await warmHandlers();
-  const sweep = (): Promise<unknown> => runner.sweep().catch(report);
-  setInterval(sweep, SWEEP_EVERY_MS);
-  await sweep();
-}).on("error", (error) => {
+// A caller that reuses a connection just as it is being closed would see a lost runner.
+const serverOptions = { keepAliveTimeout: 0 };
+
+serve(
+  { fetch: runner.app.fetch, hostname: host ?? "127.0.0.1", port: Number(port), serverOptions },
+  async (address) => {
+    await canary;
+    console.log(JSON.stringify({ port: address.port }));
+    await warmHandlers();
+    const sweep = (): Promise<unknown> => runner.sweep().catch(report);
+    setInterval(sweep, SWEEP_EVERY_MS);
+    await sweep();
+  },
+).on("error", (error) => {
   report(error);
   process.exit(1);
 });

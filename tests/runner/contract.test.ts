@@ -231,15 +231,29 @@ describe("publish", () => {
 });
 
 describe("run", () => {
-  it("runs in a throw-away copy with no network and no secret, and keeps files when asked", async () => {
-    const { commit, forge, caller, swap } = await project();
+  it("runs in a throw-away copy with no secret, and keeps files when asked", async () => {
+    const { commit, caller, swap } = await project();
     const patch = await swap("1", "one");
     const run = (command: string, keep = false) => runner.job(caller, "run", { commit, patch, command, keep });
-    const first = await run(`head -1 a.txt; rm a.txt; env; bash -c ': </dev/tcp/127.0.0.1/${forge.port}'`);
-    expect(first.exit_code).toBe(1);
-    expect(first.output).toMatch(/^one$.*refused/ms);
+    const first = await run("head -1 a.txt; rm a.txt; env; setsid sleep 600 & exit 3");
+    expect(first).toMatchObject({ exit_code: 3, output: expect.stringMatching(/^one$/m) });
     expect(first.output).not.toMatch(new RegExp(`${runner.token}|forge-token`));
     const kept = await run("cp a.txt b.txt", true);
     expect(kept.patch?.files.map(({ path }) => path)).toEqual(["a.txt", "b.txt"]);
   });
+
+  it("keeps repository code off the network", async ({ skip }) => {
+    skip((await runner.health()).engine === "instance", "this runner leaves that to the platform");
+    const { commit, forge, caller } = await project();
+    const command = `bash -c ': </dev/tcp/127.0.0.1/${forge.port}'`;
+    expect((await runner.job(caller, "run", { commit, command })).output).toMatch(/refused/);
+  });
+});
+
+it("answers questions about the code", async () => {
+  const { commit, caller } = await project({ "sum.ts": "export function total() {}\n" });
+  expect((await runner.job(caller, "search", { commit, pattern: "tot.l" })).text).toContain("sum.ts");
+  expect((await runner.job(caller, "context", { commit, query: "total", budget_tokens: 500 })).paths).toEqual([
+    "sum.ts",
+  ]);
 });

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { publish, resolve } from "../../containers/runner/git/branches.ts";
 import { run } from "../../containers/runner/workspace/files.ts";
 import { failure, serveGit } from "./servers.ts";
@@ -61,6 +61,15 @@ it("works from a shallow clone, a detached head and a linked work tree", async (
   const linked = join(temporaryFolder(), "linked");
   git(clone(repository.url), ["worktree", "add", "-b", "side", linked]);
   expect(await publishChange(linked)).toMatchObject({ base: head, branch: "side" });
+});
+
+it("goes through the admin's own ssh", async () => {
+  const { url, commit } = makeRepository({ a: "1" });
+  const ssh = join(temporaryFolder(), "stand-in");
+  writeFileSync(ssh, '#!/bin/sh\ntest "$1" = git@forge.invalid && exec sh -c "$2"\n', { mode: 0o755 });
+  vi.stubEnv("GIT_SSH_COMMAND", ssh);
+  const { base, pushed } = await publishChange(`git@forge.invalid:${url}`).finally(vi.unstubAllEnvs);
+  expect([base, git(url, ["rev-parse", "agentikas/x"])]).toEqual([commit, pushed]);
 });
 
 it("says when a folder is no repository, or a commit is not in it", async () => {

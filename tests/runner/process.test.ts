@@ -45,6 +45,28 @@ it.each(["stdin", "SIGTERM", "SIGKILL"] as const)("leaves no process behind when
   expect(readdirSync(join(runner.home, "scratch"))).toEqual([]);
 });
 
+it("cancels a job that waits for a slot without waiting for it", async () => {
+  const runner = await startRunner({ RUNNER_COMMANDS: "1" });
+  const marker = `601.${process.pid}`;
+  const send = (task: string) => {
+    const input = { commit, command: `sleep ${marker}` };
+    return runner.call("/jobs", {
+      ...caller,
+      scope: { ...caller.scope, task },
+      id: task,
+      operation: "run",
+      input,
+      wait_ms: 0,
+    });
+  };
+  await send("first");
+  await vi.waitFor(() => expect(processesWith(`sleep\0${marker}`)).toHaveLength(1), PATIENTLY);
+  await send("second");
+  await vi.waitFor(() => expect(globSync("scratch/*/top", { cwd: runner.home })).toHaveLength(2), PATIENTLY);
+  expect(await runner.call("/cancel", { tenant: "acme", task: "second" })).toEqual({ canceled: 1 });
+  expect(await send("first")).toEqual({ status: "running" });
+});
+
 it("runs no repository code when the canary gets out, but still answers questions", async () => {
   const real = findProgram("bwrap");
   const leaky = `#!/bin/bash\nfor a; do args+=("$a"); [ "$a" = --unshare-all ] && args+=(--share-net); done\nexec ${real} "\${args[@]}"\n`;

@@ -22,6 +22,8 @@ export function emptyGitDir(path: string, idLength: number, bare: boolean): void
 /** What all jobs on one tenant's repository share. */
 export class Repository {
   readonly store: Store;
+  /** The same for all of one tenant's repositories. */
+  readonly tenantDir: string;
   readonly gitDir: string;
   readonly objects: ObjectReader;
   readonly trees: Trees;
@@ -39,6 +41,7 @@ export class Repository {
 
   constructor(home: string, dir: string) {
     this.store = new Store(home, dir);
+    this.tenantDir = join(dir, "../..");
     this.gitDir = join(dir, "mirror.git");
     this.objects = new ObjectReader(this.gitDir);
     this.trees = new Trees(this.gitDir, this.objects);

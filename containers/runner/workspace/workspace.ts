@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { addAbortListener } from "node:events";
 import { copyFileSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, posix } from "node:path";
@@ -14,6 +15,7 @@ import { allFolders, MODE } from "../git/paths.ts";
 import { emptyGitDir } from "../git/repository.ts";
 import { makeScratch } from "../jobs/store.ts";
 import { checkoutOf, historyOf, stackOf } from "./checkouts.ts";
+import { fairSlots } from "./fair-slots.ts";
 import { clearWay, handOverAll, lstatWithin, makeFolder, placeFile, removeAll, removeIfEmpty, run } from "./files.ts";
 import { listingScript, trackedIn, treeFrom } from "./snapshot.ts";
 
@@ -24,7 +26,7 @@ const MAX_READ_BYTES = 256 << 20;
 const OWN_DEADLINE_MS = 120_000;
 
 // Much of a command's time is spent waiting, so there are more slots than cores. Its deadline starts with its slot.
-const slots = pLimit(Number(process.env.RUNNER_COMMANDS) || Math.max(4, availableParallelism() + 2));
+const slots = fairSlots(Number(process.env.RUNNER_COMMANDS) || Math.max(4, availableParallelism() + 2));
 
 /** `layers` are folders that each hold a `work` and a `home`, lowest first. */
 export async function openWorkspace(
@@ -73,7 +75,17 @@ export class ConfinedWorkspace implements Workspace {
   }
 
   run(command: Command): Promise<CommandResult> {
-    return this.#inTurn(() => slots(() => this.#run(command)));
+    return this.#inTurn(() => {
+      const signal = this.#signalFor(command);
+      // A cancelled command does not wait for other tasks to free a slot.
+      const left = Promise.withResolvers<never>();
+      const queued = addAbortListener(signal, () => left.reject(signal.reason));
+      const result = slots(this.#plan.mirror.repository.tenantDir, () => {
+        queued[Symbol.dispose]();
+        return this.#run(command);
+      });
+      return Promise.race([result, left.promise]);
+    });
   }
 
   read(path: string): Promise<Buffer | undefined> {
@@ -142,7 +154,7 @@ export class ConfinedWorkspace implements Workspace {
 
   async #run(command: Command): Promise<CommandResult> {
     const { mirror, access, engine } = this.#plan;
-    const signal = AbortSignal.any([mirror.signal, this.#disposed.signal, command.signal ?? []].flat());
+    const signal = this.#signalFor(command);
     signal.throwIfAborted();
     const mounts = (["work", "home"] as const).map((area): Mount => {
       const folders = engine === "overlays" ? this.#below(area) : [];
@@ -155,6 +167,10 @@ export class ConfinedWorkspace implements Workspace {
     if (!command.network) return confine(confined, place);
     const { confineInstall } = await import("../confinement/network/install.ts");
     return confineInstall(confined, place, access);
+  }
+
+  #signalFor({ signal }: Command): AbortSignal {
+    return AbortSignal.any([this.#plan.mirror.signal, this.#disposed.signal, signal ?? []].flat());
   }
 
   #top(area: Area | "tmp"): string {
