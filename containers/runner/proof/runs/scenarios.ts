@@ -22,7 +22,7 @@ export interface Sighting {
 }
 
 const about = (claim: TestClaim) => ({ file: claim.file, test_id: idOf(claim) });
-const unseen = (claim: TestClaim): Sighting => ({ claim, on_base: "not-run", with_patch: "not-run" });
+export const unseen = (claim: TestClaim): Sighting => ({ claim, on_base: "not-run", with_patch: "not-run" });
 
 function untested(claim: TestClaim, message: string, suggestion: string): Sighting {
   return { ...unseen(claim), finding: { code: "scenario-untested", message, ...about(claim), suggestion } };

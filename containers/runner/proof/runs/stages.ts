@@ -1,3 +1,4 @@
+import type { TestClaim } from "#core/schemas/patch.ts";
 import type { TestRef } from "#core/schemas/proof.ts";
 import type { CheckRun, Project, TestRun } from "../../checks/project.ts";
 import { judgeMutants } from "../mutants/hunt.ts";
@@ -10,24 +11,18 @@ import { isClean, runConcerned } from "./concerned.ts";
 import { judgeNewTests } from "./new-tests.ts";
 import { judgeAbsences } from "./not-run.ts";
 import { isExcused, judgeOldTests, type Regression } from "./regression.ts";
-import { judgeScenarios, type Sighting, sight } from "./scenarios.ts";
+import { judgeScenarios, type Sighting, sight, unseen } from "./scenarios.ts";
 import { type Plan, planRuns } from "./selection.ts";
 import { withoutCode } from "./trees.ts";
 import { isTypeTest, sightTypeTest } from "./type-tests.ts";
 
 const statusIn = (run: TestRun, test: TestRef) => resultsOf(run).get(idOf(test))?.status;
 
-async function sightAll(trial: Trial, red: TestRun, green: TestRun, checked: Promise<CheckRun[]>): Promise<Sighting[]> {
-  const typed = trial.claims.filter((claim) => isTypeTest(trial, claim, green));
-  const checkRed = async (): Promise<CheckRun[]> => {
-    const { bench, tree } = await withoutCode(trial);
-    return runChecks(trial, "Without the patch's code", bench, tree, false);
-  };
-  const [before, after] = typed.length > 0 ? await Promise.all([checkRed(), checked]) : [[], []];
-  const checks = { base: trial.baseChecks, red: before, green: after };
-  return trial.claims.map((claim) =>
-    typed.includes(claim) ? sightTypeTest(claim, checks) : sight(trial, claim, red, green),
-  );
+async function sightTypeTests(trial: Trial, claims: TestClaim[], checked: Promise<CheckRun[]>): Promise<Sighting[]> {
+  if (claims.length === 0) return [];
+  const { bench, tree } = await withoutCode(trial);
+  const [red, green] = await Promise.all([runChecks(trial, "Without the patch's code", bench, tree, false), checked]);
+  return claims.map((claim) => sightTypeTest(claim, { base: trial.baseChecks, red, green }));
 }
 
 /** The tests that passed on the base, in the packages that the patch affects. */
@@ -71,15 +66,19 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
     test.file === "" ? statusIn(green, test) !== undefined : done.has(test.file);
   const owed = passedOnBase(trial, project, green).filter((test) => !isExcused(trial, green, test));
 
-  const [first, asTheyWere, changed, sightings] = await Promise.all([
+  const [first, asTheyWere, changed] = await Promise.all([
     judgeOldTests(trial, patched.tree, green, owed.filter(isDone)),
     judgeOldTests(trial, oldTree, old, owedAsTheyWere(trial, plan, owed, old, green)),
     judgeChangedTests(trial, { red, green, old }),
-    sightAll(trial, red, green, checks),
   ]);
   const regressions: Regression[] = [first, asTheyWere];
   const oldSuites = trial.bends.length === 0 && old.opaque.length > 0 ? { ...old, tests: [], broken: [] } : NO_RUN;
-  const outcomes = [judgeNewTests(trial, merged([green, oldSuites])), changed, judgeScenarios(trial, sightings)];
+  const outcomes = [judgeNewTests(trial, merged([green, oldSuites])), changed];
+  // Type tests wait for a compiler, and nothing else waits for them.
+  const typed = trial.claims.filter((claim) => isTypeTest(trial, claim, green));
+  const sightings = trial.claims.map((claim) =>
+    typed.includes(claim) ? unseen(claim) : sight(trial, claim, red, green),
+  );
 
   const runRest = async (): Promise<TestRun> => {
     const remaining = owed.filter((test) => !isDone(test));
@@ -98,9 +97,14 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
       { files: plan.own, run: own },
       { files: planned.near, run: plan === planned ? near : nearAsOnBase },
     ]);
-  const [rest, mutants, gates] = isRefusal([...regressions, ...outcomes])
-    ? [NO_RUN, {}, []]
-    : await Promise.all([runRest(), hunt(), runChecks(trial, "With the patch", patched, patched.tree, true)]);
+  const goesOn = !isRefusal([...regressions, ...outcomes, judgeScenarios(trial, sightings)]);
+  const [typeSightings, rest, mutants, gates] = await Promise.all([
+    sightTypeTests(trial, typed, checks),
+    goesOn ? runRest() : NO_RUN,
+    goesOn ? hunt() : {},
+    goesOn ? runChecks(trial, "With the patch", patched, patched.tree, true) : [],
+  ]);
+  const seen = sightings.map((sighting) => typeSightings.find(({ claim }) => claim === sighting.claim) ?? sighting);
 
   const everything = merged([green, rest]);
   const flaky = new Map(regressions.flatMap((regression) => regression.flaky).map((test) => [idOf(test), test]));
@@ -110,6 +114,7 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
     await judgeAbsences(trial, everything, plan.reaching),
     ...regressions,
     ...outcomes,
+    judgeScenarios(trial, seen),
     { proof: { regression: { expected: owed.length, passed, flaky: [...flaky.values()], packages } } },
     judgeChecks(trial, [...(await checks), ...gates], testsFail),
     mutants,
