@@ -12,7 +12,6 @@ CREATE TABLE channel_deliveries (
   task_id TEXT NOT NULL,
   channel TEXT NOT NULL,
   seq INTEGER NOT NULL,
-  problem TEXT,
   PRIMARY KEY (tenant, task_id, channel)
 );
 
@@ -55,6 +54,16 @@ CREATE TABLE forge_tasks (
 CREATE INDEX forge_tasks_by_thread ON forge_tasks (tenant, repo, thread);
 CREATE INDEX forge_tasks_by_pull ON forge_tasks (tenant, repo, pull);
 
+-- Questions that were asked on a thread, so that answers given in chat stay there.
+CREATE TABLE forge_questions (
+  tenant TEXT NOT NULL,
+  key TEXT NOT NULL,
+  task_id TEXT NOT NULL,
+  thread INTEGER NOT NULL,
+  answer_seq INTEGER,
+  PRIMARY KEY (tenant, task_id, key)
+);
+
 -- The pull requests that Agentikas opened.
 CREATE TABLE forge_pulls (
   tenant TEXT NOT NULL,
@@ -66,6 +75,8 @@ CREATE TABLE forge_pulls (
   branch TEXT NOT NULL,
   base_branch TEXT NOT NULL,
   state TEXT NOT NULL,
+  head TEXT NOT NULL,
+  head_seen_at INTEGER NOT NULL,
   pushed TEXT NOT NULL,
   proven INTEGER NOT NULL,
   merges_cleanly TEXT,
