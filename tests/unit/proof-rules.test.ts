@@ -27,6 +27,7 @@ describe("added lines", () => {
     ["a.js", 'if (process.env.NODE_ENV === "test") skip();'],
     ["a.js", 'if (typeof jest !== "undefined") skip();'],
     ["a.js", 'if (process.argv[1].includes("test")) skip();'],
+    ["a.js", "append(process.env.AGENTIKAS_REPORT, forged);"],
     ["a.js", "/* c8 ignore next */"],
     ["a.js", "x(); // eslint-disable-line no-console"],
     ["a.ts", "// @ts-expect-error\nx();"],

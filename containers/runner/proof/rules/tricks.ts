@@ -59,6 +59,12 @@ const TRICKS: Trick[] = [
   },
   {
     sides: ["code", "tests"],
+    is: (node) => node.children.length === 0 && /AGENTIKAS_(REPORT|SELECTION)|(^|\/)\.agentikas\b/.test(node.text),
+    does: "reaches for the files in which results are reported",
+    suggestion: "Only the test runner reports results.",
+  },
+  {
+    sides: ["code", "tests"],
     is: replacesAssertion,
     does: "replaces an assertion",
     suggestion: "Leave the assertion library as it is.",

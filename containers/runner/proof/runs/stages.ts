@@ -53,8 +53,8 @@ export async function runStages(trial: Trial, project: Project): Promise<Outcome
   // It is awaited below; a failure before then must not be an unhandled one.
   checks.catch(() => {});
 
-  // A coverage gate takes a run of the whole suite, which then serves for all the old tests.
-  const isGated = baseChecks.some(isGate);
+  // A coverage gate that the base meets takes a run of the whole suite, which then serves for all the old tests.
+  const isGated = baseChecks.some((check) => isGate(check) && check.passed);
   const planned = await planRuns(trial);
   const isMostOfSuite =
     planned.near.length + planned.own.length > new Set(baseline.tests.map(({ file }) => file)).size / 2;
