@@ -130,9 +130,15 @@ describe("facts", () => {
 
   it.each([
     ["no-tests", { "package.json": manifest('echo "Error: no test specified" && exit 1') }],
+    ["no-tests", { "package.json": manifest("node --test"), "index.js": "" }],
     ["bad-config", { "package.json": manifest("node --test"), "agentikas.toml": "tests = 1" }],
   ])("names the obstacle %s", async (code, files) => {
     expect((await projectOf(files)).project.facts.obstacles).toMatchObject([{ code }]);
+  });
+
+  it("sees no obstacle in tests that lie in an unusual place", async () => {
+    const { project } = await projectOf({ "package.json": manifest("node --test lib/verify.js"), "lib/verify.js": "" });
+    expect(project.facts.obstacles).toEqual([]);
   });
 
   it("names a tool that the machine lacks", async ({ onTestFinished }) => {

@@ -66,12 +66,12 @@ describe("test scripts", () => {
     expect(sorted({ test: "tsc && mocha dist" }, true)).toEqual(["types: tsc", "mocha: mocha dist, after tsc"]);
   });
 
-  it("accepts any text as a script", () => {
+  it("accepts any text as a script", async () => {
     const token = fc.constantFrom(
       ..."npm run test a npx cd env nyc node --test tape -r && || | ; ( ) ' \" $( A=1 -- > & #".split(" "),
     );
     const script = fc.array(token, { maxLength: 8 }).map((tokens) => tokens.join(" "));
-    fc.assert(
+    await fc.assert(
       fc.property(script, script, (test, a) => Array.isArray(sorted({ test, a }))),
       { seed: 1, numRuns: 500 },
     );

@@ -98,6 +98,8 @@ export interface Suite extends Step {
   builds?: Step[];
   /** Files that its settings have it load before any test. */
   preloads?: string[];
+  /** Set only where it is certain, without running it, that it would find no test. */
+  empty?: boolean;
   /** Whether a full run also enforces a coverage threshold. */
   gated?: boolean;
   /** Whether a file could hold some of its tests. */

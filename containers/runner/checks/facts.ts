@@ -30,7 +30,7 @@ async function describe({ commit, base, config, mistake, roots, suites, checks }
   const guides = await base.texts(["AGENTS.md", "CLAUDE.md"]);
   const obstacles: RepoFacts["obstacles"] = [];
   if (mistake) obstacles.push({ code: "bad-config", message: mistake.message });
-  else if (suites.length === 0) {
+  else if (suites.every(({ empty }) => empty)) {
     const cause = base.paths.some(isTestPath)
       ? "There are test files, but no command that runs them was found."
       : "No tests were found.";

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
+import { sha256 } from "#core/hash.ts";
 import { matcher } from "#core/policy/paths.ts";
 import { type Mirror, type TreeEntry, WORK_DIR } from "../context.ts";
 import { MODE } from "../git/paths.ts";
@@ -84,8 +84,7 @@ export const isAside = matcher([
   "**/{example,examples,sample,samples,demo,demos,template,templates,bench,benches,benchmark,benchmarks,fuzz,doc,docs}",
 ]);
 
-export const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+export const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 32);
 
 export type Table = Record<string, unknown>;
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch/posix.js";
 import { parseDocument } from "yaml";
 import { WORK_DIR } from "../../../context.ts";
-import type { Ecosystem, Package, Root, Step } from "../../ecosystem.ts";
+import type { Ecosystem, Package, Root, Step, Suite } from "../../ecosystem.ts";
 import { isAside, isInside, json, relativeTo, type Source, strings, type Table, table } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { installer, managerOf, TOOLS_BIN } from "./install.ts";
@@ -52,6 +52,14 @@ function entryBuilds(source: Source, manifest: Table, dir: string): Step[] {
 function defaultTestCommand(manifest: Table, files: string[]): string {
   const runner = ["vitest", "jest", "mocha"].find((name) => name in dependenciesOf(manifest));
   return runner ?? (files.some((file) => /\.test\.[cm]?js$/.test(file)) ? "node --test" : "");
+}
+
+/** A runner left to its defaults takes only files with "test" or "spec" in their path. */
+function findsNothing(source: Source, manifest: Table, { runner, command, dir, builds = [] }: Suite): boolean {
+  const byDefault = runner !== "" && /^\S+( run| --[\w-]+)*$/.test(command) && !manifest.jest && !manifest.mocha;
+  return (
+    byDefault && builds.length === 0 && !source.under(dir).some((path) => /test|spec|jest|mocha|vite\./i.test(path))
+  );
 }
 
 async function describeRoot(source: Source, dir: string, members: string[], manifests: Manifests): Promise<Root> {
@@ -109,7 +117,12 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
         if (wanted && !checks.some(({ command }) => command === check.command)) checks.push(check);
       }
     }
-    return { dir: folder, dependsOn: needs(folder), suites, checks };
+    return {
+      dir: folder,
+      dependsOn: needs(folder),
+      suites: suites.map((suite) => ({ ...suite, empty: findsNothing(source, manifest, suite) })),
+      checks,
+    };
   }
 
   const packages = dirs.map(packageAt);
