@@ -22,7 +22,7 @@ test("a failure's signature ignores where it happened, and keeps what it was", (
   expect(forbidden("a.js", "console.log")).not.toBe(forbidden("a.js", "process.exit"));
 });
 
-test("memory keeps to its budget, whatever the entries", () => {
+test("memory keeps to its budget, whatever the entries", async () => {
   const entry = fc.record({
     text: fc.string({ unit: "grapheme", maxLength: 400, size: "max" }),
     persona: fc.constantFrom("a", "b"),
@@ -34,7 +34,7 @@ test("memory keeps to its budget, whatever the entries", () => {
     );
     for (const text of Object.values(memory)) expect(estimateTokens(text)).toBeLessThanOrEqual(MEMORY_TOKENS + 1);
   });
-  fc.assert(fits, { ...SEEDED, numRuns: 30 });
+  await fc.assert(fits, { ...SEEDED, numRuns: 30 });
 });
 
 test("memory about the file that a request names comes first, and unrelated memory stays out", () => {
