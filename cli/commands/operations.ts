@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { KeyRole } from "#core/tenants/keys.ts";
-import { Caps } from "#core/tenants/tenant.ts";
+import { KeyRole } from "#core/schemas/operations.ts";
+import { Caps } from "#core/tenants/settings.ts";
 import { connectOptions, tenantOptions } from "../connect.ts";
 import * as keys from "../operations/keys.ts";
 import * as tenants from "../operations/tenants.ts";

@@ -76,6 +76,9 @@ export const QUIET_WRANGLER = {
   X_LOCAL_OBSERVABILITY: "false",
 };
 
+/** A task that resumes at once may log an error just before a sound start completes. */
+const GRACE_MS = 5000;
+
 export const WRANGLER = packageFile("wrangler", "wrangler-dist/cli.js");
 
 export function spawnWrangler(home: string, port: number, configs: string[], log: Log): Child {
@@ -105,9 +108,18 @@ export function spawnWrangler(home: string, port: number, configs: string[], log
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     },
   );
+  // After an error in a config or at a Worker's start, wrangler waits for an edit that will never come.
+  let giveUp: NodeJS.Timeout | undefined;
+  const onError = (chunk: Buffer): void => {
+    if (chunk.includes("[ERROR]")) giveUp ??= setTimeout(() => child.kill(), GRACE_MS);
+  };
+  child.stderr?.on("data", onError);
   const ready = new Promise<void>((resolve) =>
     child.on("message", (message) => String(message).includes("DEV_SERVER_READY") && resolve()),
-  );
+  ).then(() => {
+    child.stderr?.off("data", onError);
+    clearTimeout(giveUp);
+  });
   return watch("Workers runtime", child, log, ready);
 }
 

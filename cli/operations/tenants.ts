@@ -1,7 +1,7 @@
 import { open, rm } from "node:fs/promises";
 import { AgentikasError } from "#core/errors.ts";
 import type { ExportPage, SweepReport, TenantPage } from "#core/schemas/operations.ts";
-import { Caps, type TenantPolicy } from "#core/tenants/tenant.ts";
+import { Caps, type TenantPolicy } from "#core/tenants/settings.ts";
 import { dollars } from "#core/text.ts";
 import type { Api } from "../api.ts";
 import { connect, connectTenant } from "../connect.ts";

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { Usage } from "../steps/turn.ts";
-import { KeyRole } from "../tenants/keys.ts";
-import { Caps } from "../tenants/tenant.ts";
+import { Caps } from "../tenants/settings.ts";
+
+export const KeyRole = z.enum(["read", "write"]);
+export type KeyRole = z.infer<typeof KeyRole>;
 
 export const KeyView = z.object({ id: z.string(), name: z.string(), role: KeyRole, created_at: z.number() });
 export type KeyView = z.infer<typeof KeyView>;

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import * as z from "zod";
 import type { RecordsEnv } from "../env.ts";
 import { sha256 } from "../hash.ts";
+import { KeyRole } from "../schemas/operations.ts";
 
-export const KeyRole = z.enum(["read", "write"]);
-export type KeyRole = z.infer<typeof KeyRole>;
+export { KeyRole };
 
 export const newApiKey = (): string => `ak_${randomBytes(32).toString("base64url")}`;
 

@@ -1,5 +1,6 @@
 import { sendStep } from "#core/a2a/client.ts";
 import { AgentikasError } from "#core/errors.ts";
+import { recordBacklog } from "#core/library/backlog.ts";
 import { isSettled, type TaskEvent } from "#core/schemas/task.ts";
 import { STEPS } from "#core/steps/index.ts";
 import { putArtifact, taskKey } from "#core/storage/artifacts.ts";
@@ -59,6 +60,7 @@ const records: Listener = async (env, task, events, store) => {
   const { tenant, repo, id } = task;
   await Promise.all([
     env.RECORDS.batch([indexTask(env, task), ...events.flatMap((event) => rowsFor(env, task, event))]),
+    isSettled(task.state) && recordBacklog(env, task),
     ...store.records().map(async ([name, { kind, body }]) => {
       const key = taskKey(id, kind, `${name.split(":").slice(1).map(Number).join(".")}.json`);
       const skills = { "team.yaml": task.skills["team.yaml"] ?? "" };

@@ -1,4 +1,5 @@
 import type { TaskEvent } from "#core/schemas/task.ts";
+import { FORMAT } from "#core/storage/artifacts.ts";
 import type { Change, Task } from "./machine/state.ts";
 
 export interface Cursor {
@@ -8,16 +9,24 @@ export interface Cursor {
   not_before: number;
 }
 
+/** A stored value holds 2 MB, which a task with long messages and tool results can pass. */
+const PIECE_CHARS = 500_000;
+
 const numbered = (prefix: string, seq: number): string => `${prefix}:${String(seq).padStart(9, "0")}`;
 
 /** A task's rows in its object's SQLite. Writes with no `await` between them are committed together. */
 export class TaskStore {
   readonly #kv: SyncKvStorage;
   #task: Task | undefined;
+  #pieces: number;
 
   constructor(storage: DurableObjectStorage) {
     this.#kv = storage.kv;
-    this.#task = this.#kv.get<Task>("task");
+    const pieces = [...this.#kv.list<string>({ prefix: "task:" })].map(([, piece]) => piece);
+    this.#pieces = pieces.length;
+    this.#task = pieces.length ? JSON.parse(pieces.join("")) : undefined;
+    if (this.#task && this.#task.format > FORMAT)
+      throw new Error(`The task is stored in format ${this.#task.format}. Deploy the newer version that wrote it.`);
   }
 
   get task(): Task | undefined {
@@ -25,7 +34,12 @@ export class TaskStore {
   }
 
   save({ task, happenings, records, now }: Change): void {
-    this.#kv.put("task", task);
+    const text = JSON.stringify(task);
+    const pieces = Math.ceil(text.length / PIECE_CHARS);
+    for (let at = 0; at < pieces; at++)
+      this.#kv.put(numbered("task", at), text.slice(at * PIECE_CHARS, (at + 1) * PIECE_CHARS));
+    for (let at = pieces; at < this.#pieces; at++) this.#kv.delete(numbered("task", at));
+    this.#pieces = pieces;
     for (const [index, happening] of happenings.entries()) {
       const seq = task.seq - happenings.length + index + 1;
       this.#kv.put(numbered("event", seq), { ...happening, seq, at: now });

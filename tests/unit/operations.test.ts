@@ -20,7 +20,7 @@ describe("a deployment's secrets", () => {
   const secrets = { sandbox: Object.keys(first.uploads.sandbox), gateway: Object.keys(first.uploads.gateway) };
   const DEPLOYED = { ...NEW, secrets, hasRecords: true };
 
-  test("whichever machines deploy and wherever they are cut off, all Workers get one key and keep it", () => {
+  test("whichever machines deploy and wherever they are cut off, all Workers get one key and keep it", async () => {
     const run = fc.record({ machine: fc.nat(2), workers: fc.integer({ min: 2, max: 3 }), cutAfter: fc.nat(4) });
     const property = fc.property(fc.array(run, { maxLength: 8 }), (runs) => {
       const [account, machines, keys] = [[{}, {}, {}], [{}, {}, {}], new Set()];
@@ -41,7 +41,7 @@ describe("a deployment's secrets", () => {
       }
       expect([...keys]).toEqual(keys.size ? [expect.stringMatching(/^.{43}$/)] : []);
     });
-    fc.assert(property, { seed: 8 });
+    await fc.assert(property, { seed: 8 });
   });
 
   test("deploying again uploads none", () => {
@@ -90,7 +90,7 @@ test("a tenant's backlog on the runner does not hold up another's command", asyn
   expect([started.length, most]).toEqual([22, 2]);
 });
 
-test("no grant takes a task or a month past its cap", () => {
+test("no grant takes a task or a month past its cap", async () => {
   const usd = fc.nat(400).map((cents) => cents / 128);
   const pot = fc.record({ spent: usd, reserved: usd });
   const property = fc.property(usd, pot, pot, usd, usd, (wanted, task, month, task_usd, month_usd) => {
@@ -99,7 +99,7 @@ test("no grant takes a task or a month past its cap", () => {
     expect(grant.usd).toBeLessThanOrEqual(Math.max(free, 0));
     if (wanted <= free) expect(grant).toEqual({ usd: wanted, limit: expect.any(String) });
   });
-  fc.assert(property, { seed: 8, numRuns: 500 });
+  await fc.assert(property, { seed: 8, numRuns: 500 });
 });
 
 test("the log outlives a restart, and never passes two files of its size", () => {

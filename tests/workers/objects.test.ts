@@ -8,6 +8,7 @@ import { INSTALLATION, readSkill, saveSkills, skillsInForce } from "#core/storag
 import { validateTeam } from "#core/team/validate.ts";
 import { capsOf, createTenant, loadTenant, saveTenant } from "#core/tenants/tenant.ts";
 import { taskObject } from "../../durable-objects/task/env.ts";
+import { TaskStore } from "../../durable-objects/task/store.ts";
 import { migrate } from "../../migrations/migrate.ts";
 import { sweep } from "../../workers/gateway/operations/scheduled.ts";
 import { answers } from "./worker.ts";
@@ -73,6 +74,15 @@ describe("the Task object", () => {
     expect(await runDurableObjectAlarm(shop.task("a"))).toBe(true);
   });
 
+  test("keeps messages that together pass the size of one stored value", async () => {
+    const shop = await tenantWith({ answer: () => LATER });
+    const messages = [..."0123456789abcdefghij"].map((mark) => mark + "🛒".repeat(31_000));
+    await shop.start("a");
+    for (const message of messages) await shop.task("a").say(message);
+    await evictDurableObject(shop.task("a"));
+    expect((await shop.task("a").view()).corrections).toEqual(messages);
+  });
+
   test("queues past the running cap, refuses past the queue, and starts the oldest first", async () => {
     const started = [];
     const answer = ({ scope }) => started.push(scope.task) && LATER;
@@ -119,9 +129,10 @@ describe("the health sweep", () => {
     );
     await evictDurableObject(shop.task("a"));
     await runInDurableObject(shop.task("a"), async (_, { storage }) => {
-      const task = storage.kv.get("task");
+      const store = new TaskStore(storage);
+      const { task } = store;
       for (const step of task.steps) step.not_before = undefined;
-      storage.kv.put("task", { ...task, updated_at: 0 });
+      store.save({ task: { ...task, updated_at: 0 }, happenings: [], records: [] });
       await storage.deleteAlarm();
     });
     await evictDurableObject(shop.task("a"));

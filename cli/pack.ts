@@ -1,0 +1,3 @@
+import { packConsole } from "./instance/console.ts";
+
+await packConsole();
