@@ -18,7 +18,7 @@ export const pathsToCheck = (brief: DevelopmentBrief): string[] => [
 
 function changesBehaviour(brief: DevelopmentBrief, flow: Flow): boolean {
   if (flow === "refactor" || flow === "upgrade") return false;
-  return pathsOf(brief).some((path) => !isDocPath(path) && !isStylePath(path) && !isTestPath(path));
+  return pathsOf(brief).some((path) => ![isDocPath, isStylePath, isTestPath, isOperationsPath].some((is) => is(path)));
 }
 
 /** Why the brief cannot be accepted; nothing if it can. */

@@ -53,6 +53,7 @@ export const TaskSummary = z.object({
   branch: z.string().nullable(),
   pull_request_url: z.string().nullable(),
   waiting_for: WaitReason.nullable(),
+  verdict: Proof.shape.verdict.nullable(),
   /** Recorded answers stood in for a model. */
   mock: z.boolean(),
   usage: Usage.extend({ calls: z.number() }),

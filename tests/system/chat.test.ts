@@ -126,6 +126,21 @@ test.concurrent("a repository with no tests is reported before a model is paid, 
   });
 });
 
+test.concurrent("a change to CI alone is approved, then published only as unproven", async ({ expect }) => {
+  const path = ".github/workflows/test.yml";
+  const shop = await shopTenant({
+    brief: { ...BRIEF, files_to_create: [{ path, purpose: "CI" }], files_to_modify: [], test_scenarios: [] },
+    patch: { summary: "Run the tests on push", edits: [{ path, content: "on: push\n" }] },
+  });
+  const { id, waiting_for } = await shop.run("Run the tests in CI.");
+  expect(waiting_for).toBe("approval");
+  expect(await shop.answer(id, "approve")).toMatchObject({
+    waiting_for: "unproven",
+    question: expect.stringContaining(path),
+  });
+  expect(await shop.answer(id, "publish")).toMatchObject({ state: "completed", verdict: "unproven" });
+});
+
 test.concurrent("an unreachable or empty repository fails the task with the cause", async ({ expect }) => {
   const tenant = await newTenant();
   const empty = scratch();

@@ -1,3 +1,4 @@
+import { isOperationsPath } from "#core/policy/approval.ts";
 import { isDocPath, isStylePath, isTestPath } from "#core/policy/paths.ts";
 import { type DevelopmentBrief, pathsOf } from "#core/schemas/brief.ts";
 import type { Proof } from "#core/schemas/proof.ts";
@@ -5,7 +6,7 @@ import type { Flow } from "#core/schemas/triage.ts";
 import { changesCode, changesTests, type FileChange } from "./change.ts";
 import { holdsInlineTests } from "./source/inline-tests.ts";
 
-export type Kind = Pick<Proof, "kind" | "kind_reason">;
+export type Kind = Pick<Proof, "kind" | "kind_reason"> & { gaps?: string[] };
 
 const NOUNS = { code: "comments or layout", test: "tests", doc: "docs", style: "styles", manifest: "manifests" };
 
@@ -18,6 +19,14 @@ export function kindOf(flow: Flow, brief: DevelopmentBrief, files: FileChange[])
     };
   }
   const code = files.find(changesCode) ?? files.find(({ role }) => role === "manifest");
+  const changed = files.filter((file) => changesCode(file) || file.role === "manifest").map(({ path }) => path);
+  if (code && !brief.test_scenarios.length && changed.every(isOperationsPath)) {
+    return {
+      kind: "no-behaviour",
+      kind_reason: "The patch changes how the code is built or deployed, not the code.",
+      gaps: [`No test here exercises ${changed.join(", ")}.`],
+    };
+  }
   if (code) return { kind: "behaviour", kind_reason: `The patch changes ${code.path}.` };
 
   // Otherwise a developer could dodge red and green by leaving the code out.

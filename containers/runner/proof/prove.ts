@@ -51,7 +51,7 @@ export const prove: Handler<"prove"> = async ({ commit, patch, flow, brief, test
   const given = await mirror.patchOf(commit, tree);
   const trees = { base, patched: tree };
   const files = await readChange(mirror, trees, given, await hiddenRoles(job, trees, given, baseline.tests));
-  const kind = kindOf(flow, brief, files);
+  const { gaps, ...kind } = kindOf(flow, brief, files);
   const bends = [...findBends(files), ...findBentExamples(files, baseline.tests)];
   const log: string[] = [];
 
@@ -74,7 +74,7 @@ export const prove: Handler<"prove"> = async ({ commit, patch, flow, brief, test
     { findings: [...findConflictMarkers(files), ...findTricks(files), ...(await findSuppressions(files, isOnBase))] },
     judgeConfiguration(await project.configurationChanges(tree), brief.tests_to_change),
     judgeLeave(bends, brief.tests_to_change),
-    { findings: unclaimed({ ...kind, brief, claims }) },
+    { findings: unclaimed({ ...kind, brief, claims }), gaps },
   ];
   // Other findings quote the patch, and so could repeat a secret.
   if (isRefusal(read)) return conclude(tree, isRefusal(read.slice(0, 1)) ? read.slice(0, 1) : read);

@@ -20,6 +20,7 @@ export function summaryOf(task: Task): TaskSummary {
     branch: published?.branch ?? null,
     pull_request_url: (published?.pull_request ?? task.origin.follows?.pull_request)?.url ?? null,
     waiting_for: task.waits[0]?.reason ?? null,
+    verdict: task.proven?.proof.verdict ?? null,
   };
 }
 
