@@ -28,7 +28,7 @@ export const LEARNING = {
   reflect: contract({
     agent: "librarian",
     uses: "model",
-    description: "Records what a task's agents noticed and, unless it went through cleanly, what it taught.",
+    description: "Records what a task taught, unless it went through cleanly.",
     input: z.object({ task: TaskView }),
     output: z.object({}),
   }),

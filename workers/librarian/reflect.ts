@@ -3,7 +3,6 @@ import type { TurnContext } from "#core/agent/context.ts";
 import type { ModelStep } from "#core/agent/define-agent.ts";
 import { tool } from "#core/agent/tool.ts";
 import { shortHash } from "#core/hash.ts";
-import { recordBacklog } from "#core/library/backlog.ts";
 import { remember } from "#core/library/memory.ts";
 import { type MemoryEntry, MemoryText } from "#core/library/schemas.ts";
 import { pathsOf } from "#core/schemas/brief.ts";
@@ -82,8 +81,7 @@ async function keep(
 export const reflect: ModelStep<"reflect", Env, Memo> = {
   maxTurns: 2,
   effort: "low",
-  async open({ task }, { env, turn, memo }) {
-    await recordBacklog(env, task);
+  async open({ task }, { turn, memo }) {
     if (wentCleanly(task) || turn.model.mode === "mock") return { done: {} };
     const { brief, steps, title } = task;
     const files = [...new Set(brief ? [brief.follow_pattern.reference_file, ...pathsOf(brief)] : [])].slice(
