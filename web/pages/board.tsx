@@ -19,6 +19,7 @@ function Row({ task }: { task: TaskSummary }): ReactNode {
         <code className="dim desktop">{short(task.id)}</code>
         <span className="grow clip title">{task.title}</span>
         {task.mock && <Badge>Mock</Badge>}
+        {task.state === "completed" && task.verdict === "unproven" && <Badge tone="warn">Unproven</Badge>}
         {task.waiting_for && <Badge tone="warn">{WAITS[task.waiting_for]}</Badge>}
         {task.state === "working" && <Badge tone="accent">{label(task.phase)}</Badge>}
         {task.pull_request_url && <GitPullRequest className="dim" aria-label="Has a pull request" />}

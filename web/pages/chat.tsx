@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { TaskSummary } from "#core/schemas/task.ts";
 import { REFRESH_MS, useOverview, useOwnRepos, usePages } from "../api/hooks.ts";
@@ -45,9 +45,12 @@ export function Chat(): ReactNode {
   const newest = query.data?.[0]?.id;
 
   useEffect(focusComposer, []);
+  // New messages are followed, unless the person has scrolled up to read older ones.
+  const followedTo = useRef(0);
   useEffect(() => {
-    const { scrollHeight } = document.documentElement;
-    if (newest) scrollTo(0, scrollHeight);
+    if (!newest || scrollY < followedTo.current - innerHeight / 2) return;
+    scrollTo(0, document.documentElement.scrollHeight);
+    followedTo.current = scrollY;
   }, [newest]);
 
   const composer = (
@@ -56,7 +59,10 @@ export function Chat(): ReactNode {
       <Composer
         to={task_id ? { task_id } : { repo }}
         placeholder={task_id ? "Answer, steer or ask…" : "Describe a new task…"}
-        onReply={() => replyTo(undefined)}
+        onReply={() => {
+          followedTo.current = 0;
+          replyTo(undefined);
+        }}
       >
         {task_id && (
           <button type="button" title="Write a new task instead" onClick={() => replyTo(undefined)}>

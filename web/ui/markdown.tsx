@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
@@ -25,13 +25,26 @@ const COMPONENTS: Components = {
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
+/** `__init__.py` and `a*b*c` are code far more often than emphasis, so they keep their marks. */
+const emphasis =
+  (Tag: "em" | "strong", text: string): Components["em"] =>
+  ({ node, children }) => {
+    const { start, end } = node?.position ?? {};
+    const at = start?.offset ?? 0;
+    const isCode = text[at] === "_" || /[\w/]/.test(text[at - 1] ?? "");
+    return isCode ? text.slice(at, end?.offset) : <Tag>{children}</Tag>;
+  };
+
 /** HTML in the text is shown as text, and addresses such as `javascript:` are dropped. */
-export default function Markdown({ text }: { text: string }): ReactNode {
+function Markdown({ text }: { text: string }): ReactNode {
+  const components = { ...COMPONENTS, em: emphasis("em", text), strong: emphasis("strong", text) };
   return (
     <div className="prose">
-      <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={COMPONENTS}>
+      <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={components}>
         {text}
       </ReactMarkdown>
     </div>
   );
 }
+
+export default memo(Markdown);

@@ -21,7 +21,7 @@ interface Listed {
 }
 
 const KINDS =
-  "answer brief failures ledger log map patch proof reflection research review staged team transcript triage";
+  "answer brief failures ledger log map patch proof reflection research review staged summary team transcript triage";
 const TYPING_MS = 200;
 
 const filters = (): Query => Object.fromEntries(new URLSearchParams(location.search));
@@ -89,7 +89,7 @@ export default function Artifacts(): ReactNode {
               <span className="kind">{label(item.kind)}</span>
               <span className="grow dim">
                 <code className="clip">{partsOf(item.key).name}</code>
-                {item.excerpt && <span className="excerpt text">{item.excerpt}</span>}
+                {item.excerpt && <span className="excerpt">{item.excerpt}</span>}
               </span>
               <span className="dim clip repo desktop">{item.repo}</span>
               <span className="dim figure desktop">{size(item.bytes)}</span>

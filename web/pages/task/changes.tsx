@@ -36,12 +36,14 @@ export function Changes({ task }: { task: TaskView }): ReactNode {
         )}
         {findings.length > 0 && <Badge tone="bad">Sent back</Badge>}
         {proved && task.commit && !findings.length && <Badge tone="good">Published</Badge>}
-        <span className="dim grow">
+        <span className="dim grow title">
           {seat && `${seat} · `}tree <code>{short(patch.tree)}</code>
         </span>
-        <span className="dim">{plural(patch.files.length, "file")}</span>
-        <span className="ink good">+{sum("added")}</span>
-        <span className="ink bad">−{sum("removed")}</span>
+        <span className="line nowrap">
+          <span className="dim">{plural(patch.files.length, "file")}</span>
+          <span className="ink good">+{sum("added")}</span>
+          <span className="ink bad">−{sum("removed")}</span>
+        </span>
       </div>
       <Prose text={patch.summary} />
       <PatchDiff key={patch.key} artifact={patch.key} notes={notes} />

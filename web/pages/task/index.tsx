@@ -71,6 +71,7 @@ export default function TaskPage({ id, tab = "overview" }: { id: string; tab?: s
       <span className="line tight nowrap state" role="status">
         <StateIcon state={task.state} />
         {STATES[task.state].name}
+        {task.state === "completed" && task.verdict === "unproven" && <Badge tone="warn">Unproven</Badge>}
         {dropped && <Badge tone="warn">Reconnecting…</Badge>}
       </span>
       {task.pull_request_url && (
@@ -118,7 +119,7 @@ export default function TaskPage({ id, tab = "overview" }: { id: string; tab?: s
           <strong>Mock mode.</strong> The model's answers were recorded. The tests and the proof really ran.
         </p>
       )}
-      <Waiting task={task} stale={dropped} />
+      <Waiting task={task} stale={dropped} briefShown={tab === "overview" || tab === "brief"} />
       <Boundary key={tab}>
         <Body tab={tab} task={task} events={events} />
       </Boundary>

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { TaskEvent, TaskView } from "#core/schemas/task.ts";
 import { isOpen } from "../../api/live-task.ts";
-import { duration, label, money, pageOf } from "../../ui/format.ts";
+import { duration, money, pageOf } from "../../ui/format.ts";
 import { Fold, Section } from "../../ui/layout.tsx";
 import { Empty, Loading } from "../../ui/states.tsx";
 import { ArtifactBody } from "../artifacts/body.tsx";
@@ -17,12 +17,17 @@ function Turns({ title, kind, turns }: { title: string; kind: string; turns: Tur
   return (
     <Section title={title}>
       <ol className="card rows">
-        {found.map(({ seq, key, step, member, persona, call, actions, duration_ms }) => {
+        {found.map(({ seq, key, step, member, persona, call, actions, duration_ms }, index) => {
           const summary = (
             <>
-              <span className="nowrap">{label(step)}</span>
+              <span className="nowrap">{call ? member : `Run ${index + 1}`}</span>
               <span className="dim grow clip">
-                {[member, persona, call?.model, ...actions.map(({ tool, target }) => `${tool} ${target}`)]
+                {[
+                  step !== member && step,
+                  persona,
+                  call?.model,
+                  ...actions.map(({ tool, target }) => `${tool} ${target}`),
+                ]
                   .filter(Boolean)
                   .join(" · ")}
               </span>

@@ -30,11 +30,22 @@ interface Drawing {
   lines: (Edge & { path: string })[];
 }
 
+/** Whether a longer way leads there too. Drawing such an edge would add clutter and no order. */
+function isShortcut(edge: Edge, forward: Edge[]): boolean {
+  const reached = new Set([edge.from]);
+  for (const member of reached)
+    for (const other of forward) if (other !== edge && other.from === member) reached.add(other.to);
+  return reached.has(edge.to);
+}
+
 /** The line of hand-offs, and those of the others who were really called on. */
 function draw(edges: Edge[], called: string[]): Drawing {
-  const line = new Set(edges.filter(isForward).flatMap(({ from, to }) => [from, to]));
-  const shown = edges.filter(
-    (edge) => isForward(edge) || (line.has(edge.from) && !line.has(edge.to) && called.includes(edge.to)),
+  const forward = edges.filter(isForward);
+  const line = new Set(forward.flatMap(({ from, to }) => [from, to]));
+  const shown = edges.filter((edge) =>
+    isForward(edge)
+      ? !isShortcut(edge, forward)
+      : line.has(edge.from) && !line.has(edge.to) && called.includes(edge.to),
   );
   const members = [...new Set(shown.flatMap(({ from, to }) => [from, to]))];
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 26, nodesep: 10, edgesep: 8, marginx: 6, marginy: 6 });
@@ -48,7 +59,7 @@ function draw(edges: Edge[], called: string[]): Drawing {
   const pathOf = ({ from, to }: Edge): string => {
     const between: Point[] = graph.edge(from, to).points.slice(1, -1);
     const bends = between.length > 1 ? [between[0], between.at(-1)] : [];
-    return curve([side(from, 1), ...(bends as Point[]), side(to, -1)]);
+    return curve([side(from, 1), ...(bends as Point[]), side(to, -1)]).concat("m-4 -3l4 3l-4 3");
   };
   const { width = 0, height = 0 } = graph.graph();
   return {

@@ -41,7 +41,8 @@ export function Timeline({ task, events }: Props): ReactNode {
           <StateIcon state={stateOf(task, status)} />
           <span className="unseen">{status}</span>
           <span className="grow clip" title={[member, persona, model].filter(Boolean).join(" · ")}>
-            {label(skill)} <span className="dim">{[member, persona, model].filter(Boolean).join(" · ")}</span>
+            <span className="step">{label(skill)}</span>{" "}
+            <span className="dim">{[member, persona, model].filter(Boolean).join(" · ")}</span>
           </span>
           <span className="track desktop">
             {spans

@@ -25,8 +25,19 @@ const ANSWERS: Record<WaitReason, Answers> = {
   failure: { words: { retry: "Try again" } },
 };
 
-/** `stale` switches the buttons off: a word meant for one question must not answer the next. */
-export function Waiting({ task, stale }: { task: TaskView; stale: boolean }): ReactNode {
+/**
+ * `stale` switches the buttons off: a word meant for one question must not answer the next. A request for
+ * approval gives its reason and then the brief in short, which is left out where the whole brief follows.
+ */
+export function Waiting({
+  task,
+  stale,
+  briefShown,
+}: {
+  task: TaskView;
+  stale: boolean;
+  briefShown: boolean;
+}): ReactNode {
   const { id, waiting_for: reason, question } = task;
   const canWrite = useCanWrite();
   if (!reason) return null;
@@ -35,7 +46,7 @@ export function Waiting({ task, stale }: { task: TaskView; stale: boolean }): Re
   return (
     <section className="callout warn stack" aria-label="Waiting for you">
       <h2>{WAITS[reason]}</h2>
-      <Prose text={question ?? ""} />
+      <Prose text={(reason === "approval" && briefShown ? question?.split("\n\n")[0] : question) ?? ""} />
       <div className="line wrap">
         {offered.map(([message, name], index) => (
           <Act

@@ -42,7 +42,8 @@ function linesOf({ hunks }: Parsed): Line[] {
 }
 
 export function parseDiff(diff: string): FileDiff[] {
-  return parsePatch(diff).flatMap((file) => {
+  // The parser knows a binary file only by the line that git writes where it leaves the bytes out.
+  return parsePatch(diff.replaceAll("\nGIT binary patch\n", "\nBinary files differ\n")).flatMap((file) => {
     const { oldFileName, newFileName, oldMode, newMode } = file;
     const name = newFileName === "/dev/null" ? oldFileName : newFileName;
     if (!name) return [];
