@@ -6,6 +6,8 @@ import { putArtifact, taskKey } from "../storage/artifacts.ts";
 export interface StepContext<Env> {
   env: Env;
   scope: Scope;
+  /** Names this run of the step. */
+  step: string;
   /** Filled as the step goes, and sent back even if it fails. */
   report: Report;
   /** The skills that made this step's artifacts. */
@@ -26,6 +28,7 @@ export function contextOf<Env extends StorageEnv>(env: Env, { scope, step, turn 
   const context: StepContext<Env> = {
     env,
     scope,
+    step,
     report,
     skills: turn?.skills ?? [],
     async save(kind, body, chosenKey) {

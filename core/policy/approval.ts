@@ -16,7 +16,8 @@ export const isOperationsPath = matcher([
 export function approvalReason(approval: Approval, protectedPaths: string[], paths: string[]): string | undefined {
   if (approval === "always") return "Every plan for this repository needs approval.";
   if (approval === "never") return undefined;
-  const isProtected = matcher(protectedPaths);
+  // As in .gitignore, a pattern with no slash before its end matches at any depth.
+  const isProtected = matcher(protectedPaths.map((glob) => (/\/./.test(glob) ? glob : `**/${glob}`)));
   const risky = paths.filter((path) => isOperationsPath(path) || isProtected(path));
   return risky.length ? `The plan touches operations files or protected paths: ${risky.join(", ")}.` : undefined;
 }

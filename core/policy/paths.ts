@@ -1,6 +1,6 @@
 import picomatch from "picomatch/posix.js";
 
-/** Globs as `.gitignore` users expect them: dot files match, and a folder covers what is in it. */
+/** Globs from the root. Dot files match, and a folder covers what is in it. */
 export function matcher(globs: readonly string[]): (path: string) => boolean {
   const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).filter(Boolean);
   const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });

@@ -31,6 +31,8 @@ export type WaitReason = z.infer<typeof WaitReason>;
 export const Origin = z.object({
   /** The issue or pull request that holds the status comment. */
   thread: z.number().optional(),
+  /** The A2A conversation that it belongs to. */
+  context_id: z.string().optional(),
   /** The issue that the pull request closes. */
   issue: z.number().optional(),
   /** For a follow-up: the first task, whose budget, branch and pull request it shares. */
@@ -53,6 +55,7 @@ export const TaskSummary = z.object({
   branch: z.string().nullable(),
   pull_request_url: z.string().nullable(),
   waiting_for: WaitReason.nullable(),
+  context_id: z.string().optional(),
   verdict: Proof.shape.verdict.nullable(),
   /** Recorded answers stood in for a model. */
   mock: z.boolean(),

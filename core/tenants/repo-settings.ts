@@ -52,7 +52,7 @@ export const RepoSettings = z.strictObject({
 });
 export type RepoSettings = z.infer<typeof RepoSettings>;
 
-const SECRET_FIELDS = new Set(["token", "password", "webhook_secret", "private_key"]);
+const SECRET_FIELDS = new Set(["token", "username", "password", "webhook_secret", "private_key"]);
 
 /** The settings as they may be shown. */
 export const withoutSecrets = (settings: RepoSettings): Record<string, unknown> =>

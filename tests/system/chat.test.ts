@@ -181,12 +181,10 @@ test.concurrent("bad requests are refused with a code and the cause", async ({ e
 
 test.concurrent("a token pasted into a repository's URL is kept as a secret", async ({ expect }) => {
   const tenant = await newTenant();
-  await tenant.must("PUT", "/repos/shop", { url: "https://bot:hunter2@example.com/shop.git" });
+  await tenant.must("PUT", "/repos/shop", { url: "https://hunter2:x-oauth-basic@example.com/shop.git" });
   await tenant.must("PATCH", "/repos/shop", { approval: "always" });
 
   const { text, json } = await tenant.call("GET", "/repos");
-  expect(json.repos).toMatchObject([
-    { url: "https://example.com/shop.git", approval: "always", git_credentials: { username: "bot" } },
-  ]);
+  expect(json.repos).toMatchObject([{ url: "https://example.com/shop.git", approval: "always", git_credentials: {} }]);
   expect(text).not.toContain("hunter2");
 });

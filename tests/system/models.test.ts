@@ -174,6 +174,14 @@ test.concurrent("an outage of live falls back to local where the tenant says so"
   expect(tenant.model.calls.map(({ api }) => api)).toEqual(["anthropic", "anthropic", "openai", "openai"]);
 });
 
+test.concurrent("a stored key does not follow a changed address", async ({ expect }) => {
+  const tenant = await asking(QUESTION);
+  expect((await tenant.must("PATCH", "/settings", { fallback: "local" })).secrets_set).toEqual(["anthropic_api_key"]);
+  expect((await tenant.must("PATCH", "/settings", { anthropic_base_url: "https://example.com" })).secrets_set).toEqual(
+    [],
+  );
+});
+
 test.concurrent("with no model configured, a request is refused and nothing is mocked", async ({ expect }) => {
   const tenant = await asking(QUESTION);
   await tenant.must("PATCH", "/settings", { anthropic_api_key: null, anthropic_base_url: null });

@@ -83,6 +83,7 @@ test.for([
   ["risky", ".github/workflows/ci.yml", true],
   ["risky", "services/api/Dockerfile", true],
   ["risky", "billing/rates.js", true],
+  ["risky", "api/billing/rates.js", true],
   ["risky", "src/cart.js", false],
   ["never", ".github/workflows/ci.yml", false],
   ["always", "src/cart.js", true],

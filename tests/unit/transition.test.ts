@@ -59,11 +59,19 @@ function answerTo(task, step, input, pick) {
   ]);
   if (trouble) return { outcome: { kind: "failed", failure: { message: "Trouble", ...trouble } } };
   const answers = {
-    map: () => done({ branch: "main", facts, conventions: "" }),
+    map() {
+      const brought = input.bring && { head: commit, patch: input.bring.patch, conflicts: [] };
+      return done({
+        branch: "main",
+        facts: { ...facts, commit: pick(["a", "b"]).repeat(40) },
+        conventions: "",
+        brought,
+      });
+    },
     recall: () => done({ notes: "", antipatterns: "", history: "", memory: {}, forbidden_patterns: [] }),
     triage: () =>
       done({
-        flow: "feature",
+        flow: pick(["feature", "feature", "refactor"]),
         size: pick(["small", "large"]),
         team: pick([false, true]),
         principal: pick([false, false, true]),
@@ -115,7 +123,7 @@ function simulate(pick) {
     team,
     skills,
     origin: {},
-    settings: { approval: "risky", protected_paths: [] },
+    settings: { approval: "risky", protected_paths: [OLD_TEST.file] },
   };
   let task = newTask(start, 0);
   const apply = (event) => {
@@ -125,7 +133,7 @@ function simulate(pick) {
     task = change.task;
   };
   const inFlight = new Map();
-  let published = 0;
+  let [published, guidance, reviewedWith] = [0, 0, 0];
   apply({ type: "slot", slot: "held" });
   for (let moves = 0; !isFinal(task.state); moves++) {
     expect(moves).toBeLessThan(1500);
@@ -138,17 +146,25 @@ function simulate(pick) {
       });
       const step = stepById(task, id);
       const input = STEPS[step.skill].input.parse(inputOf(task, step, ""));
+      if (step.skill === "review" && !input.recheck) reviewedWith = task.corrections.length - guidance;
       if (step.skill === "publish") {
         const { proof, ledger } = input.task;
         expect(proof.tree).toBe(task.patch.tree);
         expect(proof.verdict === "proven" || (proof.verdict === "unproven" && task.draft_of === proof.tree)).toBe(true);
         expect(ledger.filter(({ status }) => status === "open")).toEqual([]);
         if (task.brief.files_to_create[0]?.path === "Dockerfile") expect(task.approved).toContain("Dockerfile");
+        if (task.leave.some(({ why }) => why === OLD_TEST.why)) expect(task.approved).toContain(OLD_TEST.name);
+        expect(reviewedWith).toBe(task.corrections.length - guidance);
       }
       inFlight.set(id, { step, result: StepResult.parse(answerTo(task, step, input, pick)) });
     }
     if (task.waits.length ? pick([true, !inFlight.size]) : pick([...Array(40).fill(false), true])) {
-      apply({ type: "message", text: pick(WORDS) });
+      const [text, before, waitingFor] = [pick(WORDS), task.corrections.length, task.waits[0]?.reason];
+      const late = !waitingFor && [...inFlight.values()].some(({ step }) => step.skill === "publish");
+      apply({ type: "message", text });
+      if (text === "Use a map" && !late) expect(task.corrections).toHaveLength(before + 1);
+      // What is said about open findings goes to their re-check; any other correction needs a whole review.
+      if (waitingFor === "review") guidance += task.corrections.length - before;
       continue;
     }
     // A working task always has something in flight.

@@ -38,6 +38,7 @@ const develop: ModelStep<"develop", Env, Memo> = {
       tagged("code", code.text),
       tagged("already-staged", staged && clip(renderDiff(staged.patch), STAGED_CHARS)),
       tagged("brief", brief && JSON.stringify(DevelopmentBrief.parse(brief))),
+      brief && !input.rules && context.turn.tools.includes("submit_brief") ? "That brief is accepted already." : "",
     );
     return { prompt, skills };
   },

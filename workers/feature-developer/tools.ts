@@ -87,7 +87,7 @@ export function developerTools(input: Input, context: Context): Tool<Output>[] {
 
   const submitBrief = tool("submit_brief", "Hand in the brief.", DevelopmentBrief, async (written) => {
     const { rules, commit } = input;
-    if (!rules) return refused("The brief is fixed. Call return_brief if it cannot work.");
+    if (!rules) return { text: "The earlier brief stands. Call submit_patch, or return_brief if it cannot work." };
     const result = await acceptBrief(context, { commit, rules }, written);
     blocked = result.error ? "the brief was refused" : undefined;
     return result;

@@ -11,4 +11,8 @@ export const nullable = (shape: z.ZodRawShape): z.ZodRawShape =>
 
 /** The fields given replace the old ones; `null` removes one. */
 export const merged = (old: object, changes: object, shape: z.ZodRawShape): object =>
-  Object.fromEntries(Object.entries({ ...old, ...changes }).filter(([name, value]) => name in shape && value !== null));
+  Object.fromEntries(
+    Object.entries({ ...old, ...changes }).filter(
+      ([name, value]) => name in shape && value !== null && value !== undefined,
+    ),
+  );

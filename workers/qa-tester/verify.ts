@@ -5,8 +5,8 @@ import { checkPatch } from "#core/policy/patch.ts";
 import { pollJob } from "#core/runner/client.ts";
 import type { Env } from "./env.ts";
 
-export const baseline: CodeStep<"baseline", Env> = (input, { env, scope }) =>
-  pollJob(env.RUNNER, scope, "baseline", input, shortHash([scope, "baseline", input]));
+export const baseline: CodeStep<"baseline", Env> = (input, { env, scope, step }) =>
+  pollJob(env.RUNNER, scope, "baseline", input, shortHash([scope, step, input]));
 
 export const verify: CodeStep<"verify", Env> = async (input, context) => {
   const { commit, flow, brief, round } = input;

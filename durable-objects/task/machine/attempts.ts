@@ -52,7 +52,9 @@ const distanceOf = ({ findings }: Attempt): number =>
 
 function giveUp(change: Change, attempts: Attempt[]): void {
   const { task } = change;
-  const best = attempts.reduce((sofar, attempt) => (distanceOf(attempt) <= distanceOf(sofar) ? attempt : sofar));
+  const best = task.attempts
+    .filter(({ step }) => step === attempts.at(-1)?.step)
+    .reduce((sofar, attempt) => (distanceOf(attempt) <= distanceOf(sofar) ? attempt : sofar));
   const tried = attempts.map(
     ({ seat, patch, findings }) =>
       `${seat}: ${headline(patch.summary)} (${[...new Set(findings.map(({ code }) => code))].join(", ")})`,
@@ -67,9 +69,9 @@ function giveUp(change: Change, attempts: Attempt[]): void {
     change,
     "attempts",
     paragraphs(
-      `No patch passed in ${plural(attempts.length, "attempt")}.\n${bullets(tried)}`,
+      `${plural(attempts.length, "attempt")} failed.\n${bullets(tried)}`,
       `Still failing:\n${bullets(failing)}`,
-      `The best patch so far is the artifact ${best.patch.key}.`,
+      `The best patch so far is the artifact ${best.patch.key}${best.findings.length ? "" : ", which passed before it was sent back for more"}.`,
       leave,
       'Say what to try, or "cancel".',
     ),

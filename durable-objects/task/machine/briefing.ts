@@ -25,22 +25,39 @@ function describeBrief(brief: TeamBrief): string {
   );
 }
 
-function approvalNeeded(task: Task, brief: TeamBrief): string | undefined {
-  const always = edgesOf(task).some(({ approval }) => approval === "always");
-  const protectedPaths = [...task.settings.protected_paths, ...(task.base?.facts.protected_paths ?? [])];
-  const paths = [...pathsOf(brief), ...brief.tests_to_change.map(({ file }) => file)];
-  return approvalReason(always ? "always" : task.settings.approval, protectedPaths, paths);
+/** The plan as a person must see it: with every old test that may change, or that the brief asks to. */
+function planInForce(task: Task): TeamBrief | undefined {
+  const { brief, leave } = task;
+  return (
+    brief && { ...brief, tests_to_change: [...leave, ...brief.tests_to_change.filter((test) => !hasLeave(task, test))] }
+  );
 }
 
-function seekApproval(change: Change, brief: TeamBrief): void {
-  const reason = approvalNeeded(change.task, brief);
-  if (!reason || change.task.approved === approvalKey(change.task, brief)) return;
-  waitFor(change, "approval", paragraphs(reason, describeBrief(brief), 'Reply "approve", or say what to change.'));
+/** An approval holds for as long as the plan names the same files, to the same ends, and the same old tests. */
+export function approvalKey(task: Task): string {
+  const plan = planInForce(task);
+  return JSON.stringify([plan?.files_to_create, plan?.files_to_modify, plan?.tests_to_change.map(describeTest).sort()]);
 }
 
-/** An approval holds for as long as the plan names the same files, to the same ends. */
-export const approvalKey = (task: Task, brief: TeamBrief): string =>
-  JSON.stringify([approvalNeeded(task, brief), brief.files_to_create, brief.files_to_modify]);
+function seekApproval(change: Change): void {
+  const { task } = change;
+  const plan = planInForce(task);
+  if (!plan || task.approved === approvalKey(task)) return;
+  const reason = approvalReason(
+    edgesOf(task).some(({ approval }) => approval === "always") ? "always" : task.settings.approval,
+    [...task.settings.protected_paths, ...(task.base?.facts.protected_paths ?? [])],
+    [...pathsOf(plan), ...plan.tests_to_change.map(({ file }) => file)],
+  );
+  task.waits = task.waits.filter((wait) => wait.reason !== "approval");
+  if (reason)
+    waitFor(change, "approval", paragraphs(reason, describeBrief(plan), 'Reply "approve", or say what to change.'));
+}
+
+/** A new plan gets a whole review. Findings that were being fixed are re-checked after it. */
+export function reviewAfresh(task: Task): void {
+  task.recheck_due ??= task.rechecker;
+  task.rechecker = undefined;
+}
 
 /** A solo task that has outgrown its brief goes to the team, with what it has staged. */
 export function promote(change: Change, reason: string, news: string): void {
@@ -50,6 +67,7 @@ export function promote(change: Change, reason: string, news: string): void {
     reasons: [...(task.decision?.reasons.slice(0, -1) ?? []), `Promoted from solo: ${reason}`],
   });
   task.briefs_sent_back++;
+  reviewAfresh(task);
   task.lead_planned = false;
   (mainStep(task, "brief") ?? mainStep(task, "develop"))?.news.push(news);
 }
@@ -64,6 +82,7 @@ export function replan(task: Task, edge: Edge, news: string): void {
     developer.needs.push(lead.id);
   }
   task.briefs_sent_back++;
+  reviewAfresh(task);
   rewind(task, lead, news, "same-talk");
 }
 
@@ -83,6 +102,7 @@ export function takeBrief(change: Change, author: Step, brief: TeamBrief): void 
     grant(task, brief.tests_to_change);
     split(task, author, brief);
   } else if (task.decision?.shape === "solo" && pathsOf(brief).length > task.team.solo_max_files) {
+    task.patch = (author.talk?.memo.staged as Task["patch"]) ?? task.patch;
     promote(
       change,
       `its brief names ${pathsOf(brief).length} files.`,
@@ -94,7 +114,7 @@ export function takeBrief(change: Change, author: Step, brief: TeamBrief): void 
     const tests = brief.tests_to_change.filter((test) => !hasLeave(task, test));
     if (tests.length) takeAsk(task, author, { of: "tech-lead", tests });
   }
-  seekApproval(change, brief);
+  seekApproval(change);
 }
 
 export function takeAsk(task: Task, asker: Step, ask: Ask): void {
@@ -123,9 +143,7 @@ export function afterLeave(change: Change, step: Step, { granted, note }: StepOu
     ? `You may change ${granted.map(describeTest).join(", ")}, and no other old test.`
     : "Refused: leave the old tests as they are.";
   tell(task, step, tagged("tech-lead", `${ruling} ${note}`));
-  if (task.brief && granted.some(({ file }) => !pathsOf(task.brief as TeamBrief).includes(file))) {
-    seekApproval(change, { ...task.brief, tests_to_change: task.leave });
-  }
+  seekApproval(change);
 }
 
 /** Passes a consulted step's answer to the step that asked. */

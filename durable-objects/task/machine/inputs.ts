@@ -102,7 +102,7 @@ const INPUTS: Inputs = {
   triage(task) {
     const { commit, stack_summary, project_map } = factsOf(task);
     return {
-      request: task.request,
+      request: requestOf(task),
       commit,
       background: tagged("repository", `${stack_summary}\n${clip(project_map, 1200)}`),
     };

@@ -18,7 +18,9 @@ const obstaclesOf = (task: Task): string[] => task.base?.facts.obstacles.map(({ 
 
 /** Looks at the repository again: it has moved, or a person has mended it. The patch so far is brought along. */
 export function remap(task: Task): void {
-  for (const step of task.steps) if (["map", "baseline", "verify"].includes(step.skill)) reopen(step);
+  for (const step of task.steps) {
+    if (["map", "baseline", "verify"].includes(step.skill) && !(step.part && task.patch)) reopen(step);
+  }
 }
 
 export function afterMap(
@@ -54,7 +56,7 @@ export function afterMap(
   }
   if (!moved && !task.merge) return;
   task.patch = brought?.patch;
-  for (const part of task.parts) part.patch = undefined;
+  if (!brought) for (const part of task.parts) part.patch = undefined;
   const developer = mainStep(task, "develop");
   for (const step of task.steps) {
     // Whatever a conversation has staged is against the old commit.
@@ -84,8 +86,9 @@ export function afterTriage(change: Change, step: Step, triage: Triage): void {
     waitFor(change, "clarification", triage.question);
     return;
   }
-  task.triage = triage;
-  if (task.decision || !task.base) return;
+  const building = task.decision && task.decision.shape !== "question";
+  if (!building || triage.flow !== "question") task.triage = triage;
+  if (building || (task.decision && triage.flow === "question") || !task.base) return;
   adopt(change, decideShape(triage, task.request, task.base.facts));
   if (triage.flow !== "question") raiseObstacles(change, obstaclesOf(task));
   const first = mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");

@@ -32,6 +32,10 @@ export function means(text: string, intent: keyof typeof INTENTS): boolean {
   return INTENTS[intent].test(words);
 }
 
+/** "I raised the cap, resume" reports a mend; it is no correction. */
+export const endsInRetry = (text: string): boolean =>
+  /^[^\n]{0,100}[,.;:!] *(please |now |so )*(retry|resume|try again)( now| please)*[.!]?$/i.test(text.trim());
+
 /** A polite instruction ends in a question mark too. */
 export const isQuestion = (text: string): boolean =>
   /\?\s*$/.test(text) &&

@@ -4,7 +4,7 @@ import { bullets, paragraphs, tagged } from "#core/text.ts";
 import { rungOf, seatOf } from "./attempts.ts";
 import { tell } from "./briefing.ts";
 import { addFindings, waitFor } from "./change.ts";
-import { consult, mainStep, rewind, takeEdge } from "./plan.ts";
+import { consult, mainStep, rewind, stepById, takeEdge } from "./plan.ts";
 import type { Change, Step, Task } from "./state.ts";
 
 export const openEntries = ({ ledger }: Task): LedgerEntry[] => ledger.filter(({ status }) => status === "open");
@@ -106,7 +106,12 @@ export function sendFixes(task: Task, extra: string[]): void {
 export function settleLedger(change: Change, step: Step): void {
   const { task } = change;
   const open = openEntries(task);
-  task.rechecker = undefined;
+  const rechecker = open.length ? stepById(task, task.recheck_due ?? "") : undefined;
+  Object.assign(task, { rechecker: rechecker?.member, recheck_due: undefined });
+  if (rechecker) {
+    rewind(task, rechecker, undefined, "new-talk");
+    return;
+  }
   if (task.ledger.length) change.records.push({ kind: "ledger", body: { entries: structuredClone(task.ledger) } });
   if (!open.length) {
     step.status = "done";

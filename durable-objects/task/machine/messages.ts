@@ -1,14 +1,14 @@
 import { isFinal } from "#core/schemas/task.ts";
 import { paragraphs, tagged } from "#core/text.ts";
 import { charged } from "./attempts.ts";
-import { approvalKey, grant } from "./briefing.ts";
+import { approvalKey, grant, reviewAfresh } from "./briefing.ts";
 import { enter } from "./change.ts";
 import { remap } from "./intake.ts";
-import { isQuestion, means } from "./intent.ts";
+import { endsInRetry, isQuestion, means } from "./intent.ts";
 import { openEntries, sendFixes } from "./ledger.ts";
-import { mainStep, memberWith, newStep, rewind } from "./plan.ts";
+import { endTalk, mainStep, memberWith, newStep, reopen, rewind } from "./plan.ts";
 import type { Change, Task, Wait } from "./state.ts";
-import { statusOf } from "./view.ts";
+import { branchOf, statusOf } from "./view.ts";
 
 const isPublishing = (task: Task): boolean => mainStep(task, "publish")?.status === "active";
 
@@ -17,13 +17,22 @@ export function cancel(change: Change): string {
   if (isFinal(task.state)) return `The task is already ${task.state}.`;
   if (isPublishing(task)) return "The branch is being pushed, so it is too late to cancel.";
   task.waits = [];
-  enter(change, "canceled", "Canceled by a person.");
-  return "Canceled. Its artifacts are kept.";
+  const pushed = task.maybe_pushed ? ` Its branch ${branchOf(task)} may already have been pushed.` : "";
+  enter(change, "canceled", `Canceled by a person.${pushed}`);
+  return `Canceled. Its artifacts are kept.${pushed}`;
 }
 
 /** A correction goes to whoever owns the plan, and all that followed the plan is done again. */
 function steer(task: Task, text: string, talk: "same-talk" | "new-talk" = "same-talk"): string {
   task.corrections.push(text);
+  reviewAfresh(task);
+  if (task.maybe_pushed) Object.assign(task, { maybe_pushed: false, branches_left: (task.branches_left ?? 0) + 1 });
+  // A refactor or a question may have just become a change of behaviour, which needs another proof.
+  const triage = mainStep(task, "triage");
+  if (triage && !task.merge && (!task.triage || ["refactor", "upgrade", "question"].includes(task.triage.flow))) {
+    reopen(triage);
+    endTalk(triage);
+  }
   const planner = mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");
   if (!planner || (planner.status === "pending" && !planner.talk && !task.brief)) return "Noted.";
   const instruction = planner.skill === "develop" ? "If this changes the plan, hand in a new brief first." : undefined;
@@ -41,17 +50,19 @@ const ANSWERS: Record<Wait["reason"], (task: Task, text: string, wait: Wait) => 
   },
   obstacle(task, text) {
     if (means(text, "publish")) task.obstacles_accepted = true;
-    else if (means(text, "retry")) remap(task);
+    else if (means(text, "retry") || endsInRetry(text)) remap(task);
     else return undefined;
     return task.obstacles_accepted ? "Going on. The result will be unproven." : "Looking at the repository again.";
   },
   approval(task, text) {
     const { brief } = task;
     if (brief && means(text, "approve")) {
-      task.approved = approvalKey(task, { ...brief, tests_to_change: [...brief.tests_to_change, ...task.leave] });
+      task.approved = approvalKey(task);
       return "Approved. Going on.";
     }
     task.briefs_sent_back++;
+    // Leave was part of the plan that was turned down.
+    task.leave = [];
     if (mainStep(task, "brief")) return steer(task, text);
     const reply = steer(task, text, "new-talk");
     // No patch is accepted until there is a new brief, which is put to the person again.
@@ -83,7 +94,7 @@ const ANSWERS: Record<Wait["reason"], (task: Task, text: string, wait: Wait) => 
   },
   unproven(task, text) {
     if (means(text, "publish")) task.draft_of = task.proven?.proof.tree;
-    else if (means(text, "retry")) remap(task);
+    else if (means(text, "retry") || endsInRetry(text)) remap(task);
     else return steer(task, text);
     return task.draft_of ? "Publishing it as an unproven draft." : "Proving it again on the repository as it is now.";
   },
@@ -93,9 +104,9 @@ const ANSWERS: Record<Wait["reason"], (task: Task, text: string, wait: Wait) => 
 
 function resume(task: Task, text: string): string {
   task.waits = task.waits.filter(({ reason }) => reason !== "cap" && reason !== "failure");
-  if (!means(text, "retry") && !means(text, "approve") && mainStep(task, "publish")?.tries === 0) steer(task, text);
+  task.fallback = false;
   for (const step of task.steps) Object.assign(step, { tries: Math.min(step.tries, 1), not_before: undefined });
-  return "Trying again.";
+  return endsInRetry(text) || means(text, "retry") || means(text, "approve") ? "Trying again." : steer(task, text);
 }
 
 /** Gives the reply, or nothing when a model has been asked for it. */

@@ -39,7 +39,7 @@ export function intakeSteps(task: Task): Step[] {
   return [
     newStep({ id: "map", member: mapper, skill: "map" }),
     newStep({ id: "conventions", member: mapper, skill: "conventions", needs, optional: true }),
-    ...(librarian ? [newStep({ id: "recall", member: librarian, skill: "recall", needs, optional: true })] : []),
+    ...(librarian ? [newStep({ id: "recall", member: librarian, skill: "recall", needs })] : []),
     newStep({ id: "triage", member: memberWith(task, "triage") as string, skill: "triage", needs }),
   ];
 }
@@ -110,7 +110,9 @@ export function reopen(step: Step): void {
 export function rewind(task: Task, step: Step, news: string | undefined, talk: "same-talk" | "new-talk"): void {
   for (const later of task.steps.filter((other) => upstream(task, other).includes(step))) {
     reopen(later);
-    endTalk(later);
+    // A developer's next conversation starts from what this one has staged.
+    if (later.talk && later.skill === "develop") later.talk.model = "";
+    else endTalk(later);
     later.news = [];
   }
   if (step.status === "done" || talk === "new-talk") {

@@ -129,7 +129,7 @@ export interface Task extends NewTask {
   /** A person has spoken since the brief, so its author may replace it. */
   brief_open?: boolean;
   briefs_sent_back: number;
-  /** The reason for which a person last approved a plan. */
+  /** The plan that a person last approved. */
   approved?: string;
   /** The old tests that may change. */
   leave: TestChange[];
@@ -148,6 +148,8 @@ export interface Task extends NewTask {
   criteria: TaskView["criteria"];
   /** The member that re-checks the open findings, while it has yet to. */
   rechecker?: string;
+  /** The member that re-checks them once a changed plan has had its whole review. */
+  recheck_due?: string;
   /** The tree that the open findings were made about. */
   reviewed_tree?: string;
   /** The tree that a person agreed to publish unproven. */
@@ -155,6 +157,10 @@ export interface Task extends NewTask {
   /** For a merge: the head of the branch, its first parent. */
   merged_head?: string;
 
+  /** Publishing has begun, so the branch may exist. */
+  maybe_pushed?: boolean;
+  /** Branches that were given up after that, because a person changed the plan. */
+  branches_left?: number;
   published?: { branch: string; commit: string; pull_request?: { url: string; number: number } };
   answer?: string;
   error?: Pick<Failure, "code" | "message">;

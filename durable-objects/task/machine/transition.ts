@@ -84,6 +84,7 @@ function begin(change: Change, step: Step, model: { id: string; seat: string } |
     for (const { name, hash } of skillsOf(task, step)) task.used_skills[name] = hash;
   }
   if (step.talk && model) step.talk.seat = model.seat;
+  if (step.skill === "publish") task.maybe_pushed = true;
   if (!step.tries) step.hearing = step.news.length;
   Object.assign(step, { status: "active", tries: step.tries + 1, not_before: undefined });
 }
@@ -165,7 +166,7 @@ function decideHere(change: Change, step: Step): boolean {
   const { task } = change;
   const proof = task.proven?.proof;
   if (step.skill === "ledger") settleLedger(change, step);
-  else if (step.skill === "triage" && task.triage) {
+  else if (step.skill === "triage" && task.triage && step.run === 1) {
     step.status = "done";
     afterTriage(change, step, task.triage);
   } else if (step.skill === "publish" && proof?.verdict === "unproven" && task.draft_of !== proof.tree) {

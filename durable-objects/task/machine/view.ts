@@ -3,13 +3,16 @@ import { dollars, headline } from "#core/text.ts";
 import { edgesOf } from "./plan.ts";
 import type { Task } from "./state.ts";
 
-export function branchOf({ origin, request, id }: Task): string {
+export function branchOf({ origin, request, id, branches_left }: Task): string {
   const words =
     headline(request)
       .toLowerCase()
       .normalize("NFKD")
       .match(/[a-z0-9]+/g) ?? [];
-  return origin.follows?.branch ?? `agentikas/${[...words.slice(0, 6), id.slice(0, 8)].join("-")}`;
+  return (
+    origin.follows?.branch ??
+    `agentikas/${[...words.slice(0, 6), id.slice(0, 8), ...(branches_left ? [branches_left + 1] : [])].join("-")}`
+  );
 }
 
 export function summaryOf(task: Task): TaskSummary {
@@ -20,6 +23,7 @@ export function summaryOf(task: Task): TaskSummary {
     branch: published?.branch ?? null,
     pull_request_url: (published?.pull_request ?? task.origin.follows?.pull_request)?.url ?? null,
     waiting_for: task.waits[0]?.reason ?? null,
+    context_id: task.origin.context_id,
     verdict: task.proven?.proof.verdict ?? null,
   };
 }

@@ -64,10 +64,16 @@ export const TENANT_ROUTES = [
       const settings = parse(TenantSettings, merged(tenant.settings, body, TenantSettings.shape));
       const urls = { anthropic_base_url: settings.anthropic_base_url, local_llm: settings.local_llm?.url };
       for (const [field, url] of Object.entries(urls)) if (url && !admin && field in body) requirePublicUrl(field, url);
+      // A stored key must not follow an address that is changed without it.
+      const kept = {
+        anthropic_api_key:
+          urls.anthropic_base_url === tenant.settings.anthropic_base_url ? tenant.secrets.anthropic_api_key : null,
+        local_llm_api_key: urls.local_llm === tenant.settings.local_llm?.url ? tenant.secrets.local_llm_api_key : null,
+      };
       const changed = {
         ...tenant,
         settings,
-        secrets: parse(TenantSecrets, merged(tenant.secrets, body, TenantSecrets.shape)),
+        secrets: parse(TenantSecrets, merged(kept, body, TenantSecrets.shape)),
       };
       await saveTenant(env, changed);
       return shown(changed);
