@@ -22,7 +22,7 @@ describe("splicing", () => {
       form === "latin1" ? "latin1" : "utf8",
     );
 
-  it("gives a file in any style the same change as a clean one, in that style", () => {
+  it("gives a file in any style the same change as a clean one, in that style", async () => {
     const property = fc.property(
       lines,
       lines,
@@ -37,16 +37,16 @@ describe("splicing", () => {
         expect(replaceAll(file, (around(after) + (how.last ? "\n" : "")).replaceAll("\n", typed))).toEqual(wanted);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
-  it("leaves every byte outside the match alone, whatever they are", () => {
+  it("leaves every byte outside the match alone, whatever they are", async () => {
     const noise = fc.uint8Array({ maxLength: 40 }).map((bytes) => Buffer.from(bytes));
     const property = fc.property(noise, noise, (head, tail) => {
       const file = (middle: string) => Buffer.concat([head, Buffer.from(middle), tail]);
       expect(replaceOnce(file("<old text>"), "<old text>", "<new>")).toEqual(file("<new>"));
     });
-    fc.assert(property, { seed: 2, numRuns: 500 });
+    await fc.assert(property, { seed: 2, numRuns: 500 });
   });
 
   it("keeps the mixed line ends and unreadable bytes of lines that an edit only quotes", () => {
