@@ -30,18 +30,13 @@ export function retryAfterMs(header: string | number | null | undefined): number
   return ms > 0 ? Math.min(ms, 3_600_000) : undefined;
 }
 
-function explain(
-  { kind, repository }: ForgeSettings,
-  route: string,
-  reply: Reply | undefined,
-  said: string,
-): ForgeError {
+function explain({ kind }: ForgeSettings, call: string, reply: Reply | undefined, said: string): ForgeError {
   const forge = kind === "github" ? "GitHub" : "Gitea";
   if (!reply) return new ForgeError("forge-down", `${forge} cannot be reached.`, { retry: true });
   const { status, headers, data } = reply;
   // A proxy's error page is not worth showing.
   const reason = typeof data === "string" ? "" : ` (${clip(said.replace(/ - https?:\S+$/, ""), 300)})`;
-  const answered = `${forge} answered ${status} to ${route.replace("{owner}/{repo}", repository)}${reason}.`;
+  const answered = `${forge} answered ${status} to ${call}${reason}.`;
   const exhausted = headers["x-ratelimit-remaining"] === "0";
   if (status === 429 || (status === 403 && (exhausted || headers["retry-after"] || /rate limit/i.test(said)))) {
     const reset = exhausted ? Number(headers["x-ratelimit-reset"]) - Date.now() / 1000 : undefined;
@@ -80,32 +75,48 @@ export interface Client {
   list<Item>(page: z.ZodType<Item[]>, route: string, parameters?: Fields): Promise<Item[]>;
 }
 
-export function clientOf(settings: ForgeSettings, authorization: () => Promise<string>, onDenied?: () => void): Client {
+/** `forget` drops a token that was kept, and says whether there was one. A call that it denied is then made again. */
+export function clientOf(
+  settings: ForgeSettings,
+  authorization: () => Promise<string>,
+  forget?: () => boolean,
+): Client {
   const [owner, repo] = settings.repository.split("/");
   const github = settings.kind === "github";
 
-  async function send(short: string, { request: options, ...parameters }: Fields = {}): Promise<Reply> {
-    const route = short.replace("{repository}", "/repos/{owner}/{repo}");
-    const headers = {
-      authorization: await authorization(),
-      "user-agent": "agentikas",
-      ...(github ? { "x-github-api-version": "2022-11-28" } : { accept: "application/json" }),
-    };
-    return request(route, {
-      ...(route !== short && { owner, repo }),
+  async function sendOnce(route: string, { request: options, ...parameters }: Fields): Promise<Reply> {
+    const template = route.replace("{repository}", "/repos/{owner}/{repo}");
+    const fields = {
+      ...(route.includes("{repository}") && { owner, repo }),
       ...parameters,
       baseUrl: apiRoot(settings),
-      headers,
-      request: { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS), ...(options as object) },
-    })
-      .then((reply) =>
-        reply.status === 301 || reply.status === 307 ? Promise.reject({ response: reply, message: "moved" }) : reply,
-      )
-      .catch(({ response, message }: { response?: Reply; message: string }) => {
-        if (response?.status === 401 || response?.status === 403) onDenied?.();
-        throw Object.assign(explain(settings, route, response, message), { status: response?.status ?? 0 });
+      headers: {
+        authorization: await authorization(),
+        "user-agent": "agentikas",
+        ...(github ? { "x-github-api-version": "2022-11-28" } : { accept: "application/json" }),
+      },
+      request: { redirect: "manual" as const, signal: AbortSignal.timeout(TIMEOUT_MS), ...(options as object) },
+    };
+    const { method, url } = request.endpoint(template, fields);
+    const refusal = (reply: Reply | undefined, said: string): ForgeError =>
+      Object.assign(explain(settings, `${method} ${new URL(url).pathname}`, reply, said), {
+        status: reply?.status ?? 0,
       });
+    const reply = await request(template, fields).catch(
+      ({ response, message }: { response?: Reply; message: string }) => {
+        throw refusal(response, message);
+      },
+    );
+    if (reply.status === 301 || reply.status === 307) throw refusal(reply, "moved");
+    return reply;
   }
+
+  const send = (route: string, parameters: Fields = {}): Promise<Reply> =>
+    sendOnce(route, parameters).catch((error: unknown) => {
+      allowing(401, 403)(error);
+      if (!forget?.()) throw error;
+      return sendOnce(route, parameters);
+    });
 
   function parse<Value>(schema: z.ZodType<Value>, route: string, { data }: Reply): Value {
     const parsed = schema.safeParse(data);

@@ -65,9 +65,8 @@ export async function tokenFor(settings: ForgeSettings, purpose: Purpose): Promi
   return token;
 }
 
-export function forgetTokens(settings: ForgeSettings): void {
-  for (const purpose of ["fetch", "api"] as const) tokens.delete(cacheKey(settings, purpose));
-}
+export const forgetToken = (settings: ForgeSettings, purpose: Purpose): boolean =>
+  tokens.delete(cacheKey(settings, purpose));
 
 export async function missingPermissions(settings: ForgeSettings): Promise<string[]> {
   const { permissions } = await installationOf(settings);

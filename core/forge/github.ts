@@ -4,7 +4,7 @@ import type { ForgeSettings } from "../tenants/repo-settings.ts";
 import { paragraphs } from "../text.ts";
 import { allowing, type Client, clientOf, ForgeError } from "./client.ts";
 import type { Check, Forge, NewPull, Pull } from "./forge.ts";
-import { forgetTokens, missingPermissions, type Purpose, tokenFor } from "./github-app.ts";
+import { forgetToken, missingPermissions, type Purpose, tokenFor } from "./github-app.ts";
 import { PullReply, rightsOf, sharedApi, statusesOf, Text, tailOf } from "./shared-api.ts";
 
 const LOG_TIMEOUT_MS = 20_000;
@@ -33,7 +33,7 @@ const CONCLUSIONS: Record<string, Check["state"]> = {
 
 function clientFor(settings: ForgeSettings, purpose: Purpose): Client {
   const authorization = async (): Promise<string> => `Bearer ${await tokenFor(settings, purpose)}`;
-  return clientOf(settings, authorization, () => forgetTokens(settings));
+  return clientOf(settings, authorization, () => forgetToken(settings, purpose));
 }
 
 export function github(settings: ForgeSettings, trusted: boolean): Forge {

@@ -8,6 +8,7 @@ import { sayToTask } from "../tasks.ts";
 import type { Said, Subject } from "./events.ts";
 import { followUp } from "./follow-up.ts";
 import { keyOf, markDone, reply, standing, startIn, type Thread, wasDone } from "./threads.ts";
+import { mendConflict } from "./upkeep.ts";
 import { LABEL, mentions, ownWords, visible } from "./words.ts";
 
 const HUNK_LINES = 6;
@@ -114,6 +115,7 @@ export async function hear(thread: Thread, said: Said): Promise<void> {
   if (task && !isFinal(task.state)) return own ? tell(thread, task, words) : undefined;
   if (task && task.state !== "completed" && means(own, "retry")) {
     const { request, origin, base } = task;
+    if (open && origin.follows && (await mendConflict(thread, open, key))) return;
     const base_branch = origin.follows ? pull?.base_branch : base?.branch;
     return startIn(thread, key, { request, origin, base_branch }, Boolean(origin.follows));
   }

@@ -1,5 +1,5 @@
 import type { OwnPull } from "#core/forge/pulls.ts";
-import { clip, paragraphs, plural, tagged } from "#core/text.ts";
+import { clip, headline, paragraphs, plural, tagged } from "#core/text.ts";
 import { getTask, type Start } from "../tasks.ts";
 import { reply, startIn, type Thread } from "./threads.ts";
 
@@ -37,7 +37,7 @@ export async function followUp(
   const { task_id, branch, base_branch, url, number } = pull;
   const first = await getTask(thread.env, pull.tenant, task_id);
   const request = paragraphs(
-    `${title}: ${first.title}`,
+    `${title}: ${headline(first.brief?.feature_summary ?? "")}`,
     tagged("already-done-on-this-branch", clip(first.request, EARLIER_CHARS)),
     text,
   );

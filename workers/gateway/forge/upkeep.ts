@@ -34,10 +34,10 @@ async function conflictsWith(thread: Thread, own: OwnPull, base: string): Promis
   return false;
 }
 
-/** Says whether the branch is in conflict. */
-async function mendConflict(thread: Thread, own: OwnPull): Promise<boolean> {
+/** Says whether the branch is in conflict. Each conflict gets one task, unless a person's words, `asked`, want another. */
+export async function mendConflict(thread: Thread, own: OwnPull, asked?: string): Promise<boolean> {
   const base = await thread.forge.headOf(own.base_branch);
-  const key = keyOf(thread, "merge", own.head, base);
+  const key = asked ?? keyOf(thread, "merge", own.head, base);
   if (await wasDone(thread, key)) return true;
   if (!(await conflictsWith(thread, own, base))) return false;
   const ids = [own.task_id, ...(await roundsOf(thread, own))];
