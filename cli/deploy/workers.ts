@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AgentikasError } from "#core/errors.ts";
-import { listed, type Worker } from "../instance/build.ts";
+import { entryOf, listed, type Worker } from "../instance/build.ts";
 import { prebuiltConfig } from "../instance/configs.ts";
 import type { Wrangler } from "./wrangler.ts";
 
@@ -29,6 +29,8 @@ export function writeConfig(folder: string, worker: Worker, build: Build, databa
   }));
   const config = {
     ...prebuiltConfig(worker, build.workersDir, build.consoleDir),
+    // Cloudflare then checks at upload that the Worker can start.
+    main: entryOf(build.workersDir, worker, "eager"),
     ...(containers.length && { containers }),
     observability: { enabled: true },
     d1_databases: listed(worker, "d1_databases").map((database) => ({

@@ -12,11 +12,10 @@ const AT_ONCE = 4;
 export function wranglerIn(folder: string, variables: Record<string, string> = {}): Wrangler {
   const limit = pLimit(AT_ONCE);
   const base = { ...inheritedEnv(), ...QUIET_WRANGLER, WRANGLER_WRITE_LOGS: "false", NO_COLOR: "1", ...variables };
-  const compileCache = "data:text/javascript,import{enableCompileCache as on}from'node:module';on()";
   return (args, env) =>
     limit(async () => {
       const options = { cwd: folder, env: { ...base, ...env }, maxBuffer: 1 << 28 };
-      const run = promisify(execFile)(process.execPath, ["--import", compileCache, WRANGLER, ...args], options);
+      const run = promisify(execFile)(process.execPath, [...WRANGLER, ...args], options);
       run.child.stdin?.end();
       const { stdout } = await run.catch(({ stdout, stderr }: { stdout: string; stderr: string }) => {
         const said = `${stdout}\n${stderr}`.trim().slice(-3000);

@@ -1,5 +1,5 @@
 import { existsSync, globSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { shortHash } from "#core/hash.ts";
 import { ROOT } from "../paths.ts";
@@ -47,7 +47,19 @@ export async function unlessFresh(outDir: string, sources: string[], make: () =>
   writeFileSync(stampFile, stamp);
 }
 
-export const bundleOf = (outDir: string, { name }: Worker): string => join(outDir, name, "index.js");
+export const entryOf = (outDir: string, { name }: Worker, start: "eager" | "lazy"): string =>
+  join(outDir, name, `${start}.js`);
+
+/**
+ * wrangler parses a Worker's entry at every start, so that is one line, with the bundle beside it. The lazy one has
+ * a Worker that only answers requests start at its first, as it would on Cloudflare.
+ */
+function writeEntries(folder: string, exports: string[]): void {
+  const eager = `export { ${exports} } from "./bundle.js";`;
+  const lazy = 'export default { fetch: async (...call) => (await import("./bundle.js")).default.fetch(...call) };';
+  writeFileSync(join(folder, "eager.js"), eager);
+  writeFileSync(join(folder, "lazy.js"), exports.length === 1 ? lazy : eager);
+}
 
 /**
  * Bundles the Workers once per change. Left to wrangler, each start would bundle them again and keep a watching
@@ -56,11 +68,12 @@ export const bundleOf = (outDir: string, { name }: Worker): string => join(outDi
 export function buildWorkers(outDir: string, workers: Worker[]): Promise<void> {
   return unlessFresh(
     outDir,
-    ["{core,workers,durable-objects,migrations}/**/*.{ts,sql}", "sample/recording.json"],
+    ["{core,workers,durable-objects,migrations}/**/*.{ts,sql}", "sample/recording.json", "cli/instance/build.ts"],
     async () => {
       const esbuild = await import("esbuild");
-      await esbuild.build({
-        entryPoints: workers.map(({ name, entry }) => ({ in: entry, out: `${name}/index` })),
+      const { metafile } = await esbuild.build({
+        entryPoints: workers.map(({ name, entry }) => ({ in: entry, out: `${name}/bundle` })),
+        metafile: true,
         outdir: outDir,
         absWorkingDir: ROOT,
         bundle: true,
@@ -81,6 +94,8 @@ export function buildWorkers(outDir: string, workers: Worker[]): Promise<void> {
         logLevel: "error",
       });
       await esbuild.stop();
+      for (const [path, { exports }] of Object.entries(metafile.outputs))
+        writeEntries(resolve(ROOT, dirname(path)), exports);
     },
   );
 }

@@ -79,7 +79,12 @@ export const QUIET_WRANGLER = {
 /** A task that resumes at once may log an error just before a sound start completes. */
 const GRACE_MS = 5000;
 
-export const WRANGLER = packageFile("wrangler", "wrangler-dist/cli.js");
+/** The arguments with which Node runs wrangler. */
+export const WRANGLER = [
+  "--require",
+  join(import.meta.dirname, "leash.cjs"),
+  packageFile("wrangler", "wrangler-dist/cli.js"),
+];
 
 export function spawnWrangler(home: string, port: number, configs: string[], log: Log): Child {
   const env = {
@@ -98,16 +103,11 @@ export function spawnWrangler(home: string, port: number, configs: string[], log
     `--persist-to=${join(home, "state")}`,
     "--show-interactive-dev-session=false",
   ];
-  const leash = new URL("leash.js", import.meta.url).href;
-  const child = spawn(
-    process.execPath,
-    ["--import", leash, WRANGLER, "dev", ...configs.flatMap((path) => ["-c", path]), ...options],
-    {
-      env,
-      cwd: join(home, "run"),
-      stdio: ["ignore", "pipe", "pipe", "ipc"],
-    },
-  );
+  const child = spawn(process.execPath, [...WRANGLER, "dev", ...configs.flatMap((path) => ["-c", path]), ...options], {
+    env,
+    cwd: join(home, "run"),
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
   // After an error in a config or at a Worker's start, wrangler waits for an edit that will never come.
   let giveUp: NodeJS.Timeout | undefined;
   const onError = (chunk: Buffer): void => {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundleOf, listed, type Worker } from "./build.ts";
+import { entryOf, listed, type Worker } from "./build.ts";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -13,9 +13,9 @@ export function prebuiltConfig(
   const assets = worker.config.assets && consoleDir && { ...worker.config.assets, directory: consoleDir };
   return {
     ...worker.config,
-    main: bundleOf(buildDir, worker),
+    main: entryOf(buildDir, worker, "lazy"),
     no_bundle: true,
-    find_additional_modules: false,
+    rules: [{ type: "ESModule", globs: ["bundle.js"] }],
     assets,
     containers: undefined,
   };
@@ -50,6 +50,7 @@ export function writeLocalConfig(
     value ? [`${key}=${value.includes("'") ? `\`${value}\`` : `'${value}'`}\n`] : [],
   );
   writeFileSync(join(folder, ".dev.vars"), lines.join(""), { mode: 0o600 });
-  writeFileSync(join(folder, "wrangler.json"), JSON.stringify(config));
+  // The launcher stands in for the cron trigger.
+  writeFileSync(join(folder, "wrangler.json"), JSON.stringify({ ...config, triggers: undefined }));
   return join(folder, "wrangler.json");
 }

@@ -29,6 +29,16 @@ function modelFor(env: ObjectsEnv, tenant: Tenant, task: Task, step: Step): Mode
   return chooseModel(env, tenant, task.team, task.fallback && named === "live" ? "local" : named, seatOf(task, step));
 }
 
+function hasFallback(env: ObjectsEnv, tenant: Tenant, task: Task, step: Step): boolean {
+  try {
+    return (
+      tenant.settings.fallback === "local" && Boolean(chooseModel(env, tenant, task.team, "local", seatOf(task, step)))
+    );
+  } catch {
+    return false;
+  }
+}
+
 function turnOf(task: Task, step: Step, model: ModelChoice, input: unknown): Turn {
   const conversation = step.talk as Turn["conversation"];
   const say = step.news.slice(step.heard, step.hearing);
@@ -105,7 +115,7 @@ export async function perform(driver: Driver, id: string): Promise<void> {
   // A task that waits at a cap gives up its jobs, and starts them again when it resumes.
   if (result.outcome.kind === "failed" && result.outcome.failure.code === "canceled")
     Object.assign(result.outcome.failure, { retry: true, retry_after_ms: 0 });
-  const can_fall_back = model?.mode === "live" && tenant.settings.fallback === "local";
+  const can_fall_back = model?.mode === "live" && hasFallback(env, tenant, task, wanted);
   const { member, run } = wanted;
   driver.apply({
     type: "stepped",

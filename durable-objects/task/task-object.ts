@@ -165,6 +165,9 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
   #apply(event: Event): Change {
     const change = transition(this.#task(), event, Date.now());
     this.#store.save(change);
+    // One dead channel must not hold this news back from the others.
+    if (change.happenings.some(({ type }) => type === "state"))
+      this.#store.setCursor("notifier", { ...this.#store.cursor("notifier"), tries: 0, not_before: 0 });
     this.#changes.announce();
     return change;
   }

@@ -158,7 +158,7 @@ test.concurrent("the command line runs a tenant's life, here and by address", as
     run({ AGENTIKAS_HOME: cwd, AGENTIKAS_KEY: shop.key }, `${line} --url ${shop.url} --tenant ${shop.id}`);
 
   expect(await here(`tenants set ${shop.id} --month-usd $20 --no-operator-models`)).toMatch(
-    /month_usd +20\n[^]*operator_models +false/,
+    /month_usd +20\n.*operator_models +false/s,
   );
   const [caps, usage, key, listed] = await Promise.all([
     elsewhere("caps --task-usd 9"),

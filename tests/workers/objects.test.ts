@@ -7,7 +7,7 @@ import { findArtifact, getArtifact, putArtifact } from "#core/storage/artifacts.
 import { INSTALLATION, readSkill, saveSkills, skillsInForce } from "#core/storage/skills.ts";
 import { validateTeam } from "#core/team/validate.ts";
 import { capsOf, createTenant, loadTenant, saveTenant } from "#core/tenants/tenant.ts";
-import { taskObject } from "../../durable-objects/task/env.ts";
+import { patient } from "../../durable-objects/task/patient.ts";
 import { TaskStore } from "../../durable-objects/task/store.ts";
 import { migrate } from "../../migrations/migrate.ts";
 import { sweep } from "../../workers/gateway/operations/scheduled.ts";
@@ -32,7 +32,7 @@ async function tenantWith({ caps = {}, answer = () => UNREADABLE, notify = () =>
   tenant.settings.caps = caps;
   await saveTenant(env, tenant);
   answers.set(id, (request) => (request.skill === "notify" ? notify(request) : answer(request)));
-  const task = (name) => taskObject(env, id, name);
+  const task = (name) => env.TASKS.getByName(`${id}/${name}`);
   const settings = { approval: "never", protected_paths: [] };
   const start = (name, more) =>
     task(name).start(
@@ -72,6 +72,14 @@ describe("the Task object", () => {
     expect(await shop.task("a").say("Round down.", "key")).toBe(reply);
     expect(await shop.task("a").view()).toMatchObject({ state: "working", corrections: ["Round down."] });
     expect(await runDurableObjectAlarm(shop.task("a"))).toBe(true);
+  });
+
+  test("a client that waits for an event gets it although the object restarts meanwhile", async () => {
+    const shop = await tenantWith({ answer: () => LATER });
+    await shop.start("a");
+    const waiting = patient(() => shop.task("a")).events(1000, 200);
+    await runInDurableObject(shop.task("a"), (_, state) => state.abort()).catch(() => {});
+    expect(await waiting).toEqual({ events: [], state: "working" });
   });
 
   test("keeps messages that together pass the size of one stored value", async () => {
