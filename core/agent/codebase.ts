@@ -2,29 +2,12 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { AgentikasError, Failure } from "../errors.ts";
 import { CODEBASE_TOOLS, type CodebaseTool } from "../runner/codebase-tools.ts";
 import type { Scope } from "../runner/job.ts";
-import { objectKey } from "../storage/artifacts.ts";
+import { codebaseUrl, type Pin } from "./codebase-url.ts";
 import type { TurnContext } from "./context.ts";
 import { type Tool, tool } from "./tool.ts";
 
 export interface CodebaseEnv {
   CODEBASE: Fetcher;
-}
-
-/** A commit, and the key of a patch artifact on top of it. */
-export interface Pin {
-  commit: string;
-  patch_key?: string;
-}
-
-export function codebaseUrl({ tenant, repo, task }: Scope, { commit, patch_key }: Pin): URL {
-  const query = {
-    tenant,
-    repo,
-    commit,
-    ...(task && { task }),
-    ...(patch_key && { patch: objectKey(tenant, patch_key) }),
-  };
-  return new URL(`https://codebase-mcp.internal/mcp?${new URLSearchParams(query)}`);
 }
 
 /** The server is ours and stateless, so a call needs no handshake first. */

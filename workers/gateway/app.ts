@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { AgentikasError, failureOf } from "#core/errors.ts";
-import { log } from "#core/log.ts";
+import { AgentikasError } from "#core/errors.ts";
 import { authorise } from "./auth.ts";
 import type { Env } from "./env.ts";
+import { shownFailure } from "./failure.ts";
 import { throttle } from "./operations/throttle.ts";
 import { maxBodyBytes, parse, readJson } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
@@ -23,12 +23,10 @@ const STATUS: Record<string, number> = {
 };
 
 export function errorResponse(error: unknown, tenant?: string): Response {
-  const { code, message, retry, retry_after_ms } = failureOf(error);
-  if (code === "internal") log("request-failed", { tenant, stack: error instanceof Error ? error.stack : message });
-  const said = code === "internal" ? "Something went wrong here. The log has the cause." : message;
+  const { code, message, retry, retry_after_ms } = shownFailure(error, tenant);
   const headers = new Headers(code === "unauthorized" ? { "www-authenticate": "Bearer" } : {});
   if (retry_after_ms) headers.set("retry-after", String(Math.ceil(retry_after_ms / 1000)));
-  return Response.json({ error: { code, message: said } }, { status: STATUS[code] ?? (retry ? 503 : 400), headers });
+  return Response.json({ error: { code, message } }, { status: STATUS[code] ?? (retry ? 503 : 400), headers });
 }
 
 export const app = new Hono<{ Bindings: Env }>();

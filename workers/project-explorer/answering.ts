@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import { codebaseTools, codeFor, type Pin } from "#core/agent/codebase.ts";
+import { codebaseTools, codeFor } from "#core/agent/codebase.ts";
+import type { Pin } from "#core/agent/codebase-url.ts";
 import { adoptPersona, promptOf } from "#core/agent/prompt.ts";
 import { handIn, sharedTools } from "#core/agent/shared-tools.ts";
 import type { ModelSkill } from "#core/agent/turn.ts";
