@@ -43,6 +43,17 @@ program
   .argument("[path]", "the file or its folder; by default the one in force")
   .action(async (path) => (await import("./commands/validate.ts")).validate(path));
 
+program
+  .command("eval")
+  .description("run tasks with hidden tests, and report the resolve rate, cost and time")
+  .argument("[list]", "a YAML or JSON list of tasks; by default the starter list")
+  .option("--only <name...>", "run only these tasks")
+  .option("--tier <tier=model...>", "use another model for a tier")
+  .option("--minutes <n>", "give a task up after this long", "30")
+  .option("--json", "print the results as JSON")
+  .addHelpText("after", "\nExit codes: 0 every task was judged, 1 some could not be, 2 could not start.")
+  .action(async (list, options) => (await import("./commands/eval.ts")).evaluate(list, options));
+
 addOperationsCommands(program);
 addLibraryCommands(program);
 
