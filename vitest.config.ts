@@ -30,7 +30,7 @@ export default defineConfig({
     projects: [
       project("unit"),
       project("runner"),
-      { ...project("workers", { silent: "passed-only" }), plugins: [inWorkerd] },
+      { ...project("workers"), plugins: [inWorkerd] },
       // These share one running instance.
       project("system", { globalSetup: "tests/support/global-setup.ts", maxConcurrency: 3 }),
       // These start, kill or install their own.

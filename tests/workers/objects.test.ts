@@ -1,6 +1,6 @@
-import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
+import { abortAllDurableObjects, evictDurableObject, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { NO_TOKENS } from "#core/models/cost.ts";
 import { listArtifacts } from "#core/storage/artifact-index.ts";
 import { findArtifact, getArtifact, putArtifact } from "#core/storage/artifacts.ts";
@@ -47,6 +47,7 @@ async function tenantWith({ caps = {}, answer = () => UNREADABLE, notify = () =>
 const LATER = failed("runner-unavailable", { retry: true, retry_after_ms: 3_600_000 });
 
 beforeAll(() => migrate(env));
+beforeEach(() => void vi.spyOn(console, "log").mockImplementation(() => {}));
 
 describe("the Task object", () => {
   test("starts once, however often it is asked at the same time", async () => {
@@ -78,7 +79,8 @@ describe("the Task object", () => {
     const shop = await tenantWith({ answer: () => LATER });
     await shop.start("a");
     const waiting = patient(() => shop.task("a")).events(1000, 200);
-    await runInDurableObject(shop.task("a"), (_, state) => state.abort()).catch(() => {});
+    await shop.task("a").view();
+    await abortAllDurableObjects();
     expect(await waiting).toEqual({ events: [], state: "working" });
   });
 

@@ -25,7 +25,10 @@ function watchBound(database) {
 /** `env` with its calls counted, from now or from the last `restart()`. */
 export function metered(env, services) {
   let counts = {};
-  const count = (name) => peak(name, (counts[name] = (counts[name] ?? 0) + 1));
+  function count(name) {
+    counts[name] = (counts[name] ?? 0) + 1;
+    peak(name, counts[name]);
+  }
   function note(binding, method, [first, , options]) {
     count("subrequests");
     if (services.includes(binding)) count("Worker calls");
