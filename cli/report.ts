@@ -19,7 +19,8 @@ function describeProof(proof: Proof): string {
     ),
     `${regression.passed} of ${plural(regression.expected, "old test")} still pass${baseline.failed ? `; ${baseline.failed} failed on the base already` : ""}`,
     ...proof.checks.map(({ name, status }) => `${name}: ${status.replaceAll("-", " ")}`),
-    mutants.ran ? `${mutants.caught} of ${plural(mutants.ran, "mutant")} caught` : mutants.note,
+    mutants.ran > 0 && `${mutants.caught} of ${plural(mutants.ran, "mutant")} caught`,
+    mutants.note,
     ...mutants.survivors.map(
       ({ file, line, original, replacement }) => `survived: ${file}:${line} ${original} -> ${replacement}`,
     ),
