@@ -87,6 +87,7 @@ describe("a scenario's test", () => {
     ['assert.equal(require("./a.js").other(readFileSync("in.txt")), 1);', "fine"],
     ["add().should.equal(1);", "fine"],
     ["t.equal(add(), 1);", "fine"],
+    ["t['throws'](() => add());", "fine"],
     ["roundTrip(t, add);", "fine"],
     ["strictEqual(add(), 1);", "fine"],
     ["const same = assert.deepEqual; same(add(), 1);", "fine"],

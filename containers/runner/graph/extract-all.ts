@@ -16,6 +16,10 @@ export interface Source {
 const IN_PROCESS_BYTES = 600_000;
 const BATCH_FILES = 100;
 const MAX_THREADS = 4;
+/** Installed under node_modules, a thread needs the same loader as this process to run TypeScript. */
+const LOADER_FLAGS = process.execArgv.filter(
+  (flag, index, all) => flag === "--import" || all[index - 1] === "--import",
+);
 
 function unlessUnparsable(error: unknown): FileFacts {
   if (failureOf(error).code === "unparsable") return UNKNOWN;
@@ -50,7 +54,7 @@ export async function extractAll(
   const threads = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(entries.length / BATCH_FILES));
   await Promise.all(
     Array.from({ length: threads }, async () => {
-      await using thread = new Worker(new URL("extract-thread.ts", import.meta.url), { execArgv: [] });
+      await using thread = new Worker(new URL("extract-thread.ts", import.meta.url), { execArgv: LOADER_FLAGS });
       await drain(async (batch) => {
         thread.postMessage(batch);
         const [facts] = await once(thread, "message", { signal: tree.job.signal });

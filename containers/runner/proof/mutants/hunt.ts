@@ -75,7 +75,8 @@ async function hunt(trial: Trial, packs: [Pack, ...Pack[]]): Promise<Proof["muta
 
   const [caught, survivors] = [having("caught").length, having("survived").map(({ mutant }) => mutant)];
   const ran = caught + survivors.length;
-  if (ran > 0) return { ran, caught, survivors };
+  const untried = Math.min(telling.length, MOST_MUTANTS) - fates.size;
+  if (ran > 0) return { ran, caught, survivors, ...(untried > 0 && { note: `Time ran out before ${untried} more.` }) };
   const note =
     fates.size > 0
       ? "No mutant of the changed lines compiled and loaded."

@@ -37,8 +37,9 @@ export const field = (node: Syntax | undefined, name: string): Syntax | undefine
   node?.children.find((child) => child.field === name);
 
 /** What a call calls, without white space: `t.assert.equal`. Empty for any other node. */
+/** `t["throws"]` reads as `t.throws`. */
 export const calleeOf = (node: Syntax): string =>
-  isCall(node) ? (node.children[0]?.text.replace(/\s/g, "") ?? "") : "";
+  isCall(node) ? (node.children[0]?.text.replace(/\s/g, "").replace(/\[(["'`])([\w$]+)\1\]/g, ".$2") ?? "") : "";
 export const argumentsOf = (node: Syntax): Syntax[] => (node.children.at(-1) as Syntax).children;
 
 export const unquoted = (node: Syntax): string =>
