@@ -1,15 +1,16 @@
 import { GitPullRequest, Plus } from "lucide-react";
-import { lazy, type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import type { TaskState, TaskSummary } from "#core/schemas/task.ts";
 import { REFRESH_MS, useOverview, useOwnRepos, usePages } from "../api/hooks.ts";
 import { isOpen } from "../api/live-task.ts";
 import { count, label, money, pageOf, short } from "../ui/format.ts";
+import { later } from "../ui/later.tsx";
 import { Fold, Page } from "../ui/layout.tsx";
 import { Ago, Badge, STATES, StateIcon, WAITS } from "../ui/marks.tsx";
 import { Loaded, Paged } from "../ui/states.tsx";
 
-const Welcome = lazy(() => import("./welcome.tsx"));
+const Welcome = later(() => import("./welcome.tsx"));
 
 function Row({ task }: { task: TaskSummary }): ReactNode {
   return (

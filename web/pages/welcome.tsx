@@ -57,9 +57,7 @@ export default function Welcome(): ReactNode {
         <div className="card row tall">
           <div className="grow title">
             <h3>Or see it work first</h3>
-            <p className="dim">
-              The model's answers are recorded. The tests and the proof really run. It needs no key.
-            </p>
+            <p className="dim">Recorded answers, real tests and a real proof. It needs no key.</p>
           </div>
           <Act
             name="Run the sample"

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { usePathname } from "wouter/use-browser-location";
 import type { Session } from "#core/schemas/console.ts";
@@ -8,16 +8,17 @@ import { SessionContext } from "../api/hooks.ts";
 import { Board } from "../pages/board.tsx";
 import { Chat } from "../pages/chat.tsx";
 import { SignIn } from "../pages/sign-in.tsx";
+import { TaskPage } from "../pages/task/index.tsx";
+import { later } from "../ui/later.tsx";
 import { Boundary, Loaded } from "../ui/states.tsx";
 import { Frame } from "./frame.tsx";
 
-const TaskPage = lazy(() => import("../pages/task/index.tsx"));
-const Artifacts = lazy(() => import("../pages/artifacts/list.tsx"));
-const Artifact = lazy(() => import("../pages/artifacts/one.tsx"));
-const Library = lazy(() => import("../pages/library/index.tsx"));
-const SkillPage = lazy(() => import("../pages/library/skill.tsx"));
-const Usage = lazy(() => import("../pages/usage/index.tsx"));
-const Settings = lazy(() => import("../pages/settings/index.tsx"));
+const Artifacts = later(() => import("../pages/artifacts/list.tsx"));
+const Artifact = later(() => import("../pages/artifacts/one.tsx"));
+const Library = later(() => import("../pages/library/index.tsx"));
+const SkillPage = later(() => import("../pages/library/skill.tsx"));
+const Usage = later(() => import("../pages/usage/index.tsx"));
+const Settings = later(() => import("../pages/settings/index.tsx"));
 
 function Pages(): ReactNode {
   // The router decodes only some escapes, which would change a name that holds # or %.

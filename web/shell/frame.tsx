@@ -1,14 +1,18 @@
 import { Search } from "lucide-react";
-import { lazy, type ReactNode, Suspense, use, useCallback, useEffect, useState } from "react";
+import { type ReactNode, use, useCallback, useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { SessionContext, useOverview } from "../api/hooks.ts";
 import icon from "../icon.svg";
+import { later } from "../ui/later.tsx";
 import { Badge } from "../ui/marks.tsx";
-import { Boundary, Loading } from "../ui/states.tsx";
+import { Boundary } from "../ui/states.tsx";
 import { PLACES } from "./places.ts";
 import { useShortcuts } from "./shortcuts.ts";
 
-const Palette = lazy(() => import("./palette.tsx"));
+const Palette = later(
+  () => import("./palette.tsx"),
+  () => null,
+);
 
 export function Frame({ children }: { children: ReactNode }): ReactNode {
   const { tenant, role } = use(SessionContext);
@@ -51,13 +55,9 @@ export function Frame({ children }: { children: ReactNode }): ReactNode {
             What you see may be out of date. {overview.error.message}
           </p>
         )}
-        <Boundary key={section === "tasks" ? item : section}>
-          <Suspense fallback={<Loading />}>{children}</Suspense>
-        </Boundary>
+        <Boundary key={section === "tasks" ? item : section}>{children}</Boundary>
       </main>
-      <Boundary>
-        <Suspense>{palette && <Palette onClose={() => setPalette(false)} />}</Suspense>
-      </Boundary>
+      <Boundary>{palette && <Palette onClose={() => setPalette(false)} />}</Boundary>
     </div>
   );
 }

@@ -53,7 +53,7 @@ export function Tabs({ base, tabs, current }: { base: string; tabs: Tab[]; curre
           aria-current={id === current ? "page" : undefined}
         >
           {name}
-          {mark}
+          {mark && <span className="desktop">{mark}</span>}
         </Link>
       ))}
     </nav>

@@ -8,9 +8,13 @@ const heading = ({ children }: { children?: ReactNode }): ReactNode => (
   </p>
 );
 
+/** An answer cites artifacts by their address in the API. Here they have a page. */
+const pageFor = (href: string): string =>
+  href.startsWith(`${location.origin}/t/`) ? href.replace(/\/t\/[^/]+(?=\/artifacts\/)/, "") : href;
+
 const link = (href: string | undefined, children: ReactNode): ReactNode =>
   href ? (
-    <a href={href} title={href} target="_blank" rel="noreferrer">
+    <a href={pageFor(href)} title={href} target="_blank" rel="noreferrer">
       {children}
     </a>
   ) : (

@@ -1,16 +1,16 @@
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
+import { later } from "./later.tsx";
 import { Boundary } from "./states.tsx";
 
-const Markdown = lazy(() => import("./markdown.tsx"));
+const plain = ({ text }: { text: string }): ReactNode => <div className="prose text">{text}</div>;
+
+const Markdown = later(() => import("./markdown.tsx"), plain);
 
 /** Markdown, readable as plain text until its library has come. */
 export function Prose({ text }: { text: string }): ReactNode {
-  const plain = <div className="prose text">{text}</div>;
   return (
-    <Boundary fallback={plain}>
-      <Suspense fallback={plain}>
-        <Markdown text={text} />
-      </Suspense>
+    <Boundary fallback={plain({ text })}>
+      <Markdown text={text} />
     </Boundary>
   );
 }

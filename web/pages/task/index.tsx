@@ -54,7 +54,7 @@ function Body({ tab, task, events }: { tab: string; task: TaskView; events: Task
   }
 }
 
-export default function TaskPage({ id, tab = "overview" }: { id: string; tab?: string }): ReactNode {
+export function TaskPage({ id, tab = "overview" }: { id: string; tab?: string }): ReactNode {
   const { query, events, dropped } = useLiveTask(id);
   const [reply, setReply] = useState("");
   const task = query.data;
@@ -116,7 +116,8 @@ export default function TaskPage({ id, tab = "overview" }: { id: string; tab?: s
     >
       {task.mock && (
         <p className="callout plain">
-          <strong>Mock mode.</strong> The model's answers were recorded. The tests and the proof really ran.
+          <strong>Mock mode.</strong> The model's answers were recorded. The tests and the proof really{" "}
+          {open ? "run" : "ran"}.
         </p>
       )}
       <Waiting task={task} stale={dropped} briefShown={tab === "overview" || tab === "brief"} />

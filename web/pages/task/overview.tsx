@@ -1,17 +1,17 @@
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { TaskEvent, TaskView } from "#core/schemas/task.ts";
 import { withQuery } from "../../api/client.ts";
 import { count, label, money, short } from "../../ui/format.ts";
+import { later } from "../../ui/later.tsx";
 import { Facts, Items, Section } from "../../ui/layout.tsx";
 import { Ago } from "../../ui/marks.tsx";
 import { Inline, Prose } from "../../ui/prose.tsx";
-import { Loading } from "../../ui/states.tsx";
 import { Brief } from "./brief.tsx";
 import { Activity, Timeline } from "./timeline.tsx";
 import { Verdict } from "./verdict.tsx";
 
-const TeamGraph = lazy(() => import("./team-graph.tsx"));
+const TeamGraph = later(() => import("./team-graph.tsx"));
 
 function Details({ task }: { task: TaskView }): ReactNode {
   const { base, branch, commit, triage, usage } = task;
@@ -65,9 +65,7 @@ export function Overview({ task, events }: { task: TaskView; events: TaskEvent[]
       {!approving && proof && <Verdict proof={proof} />}
       {team && (
         <Section title="Team" aside={<span className="dim">{[label(team.shape), ...team.reasons].join(" · ")}</span>}>
-          <Suspense fallback={<Loading />}>
-            <TeamGraph task={task} />
-          </Suspense>
+          <TeamGraph task={task} />
         </Section>
       )}
       <div className="columns">

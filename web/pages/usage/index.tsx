@@ -1,14 +1,15 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { UsageLine, UsageReport } from "#core/schemas/operations.ts";
 import { withQuery } from "../../api/client.ts";
 import { useGet } from "../../api/hooks.ts";
 import { count, money } from "../../ui/format.ts";
+import { later } from "../../ui/later.tsx";
 import { Page, Section, Stat, Table } from "../../ui/layout.tsx";
-import { Empty, Loaded, Loading } from "../../ui/states.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
 
-const DayChart = lazy(() => import("./day-chart.tsx"));
+const DayChart = later(() => import("./day-chart.tsx"));
 
 function Breakdown({ by, lines, total }: { by: string; lines: UsageLine[]; total: number }): ReactNode {
   const rows = lines.map(({ name, calls, usd, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens }) => [
@@ -55,9 +56,7 @@ function Report({ report }: { report: UsageReport }): ReactNode {
         <>
           <Section title="By day" aside={<span className="dim">Days and months are UTC's</span>}>
             <div className="card padded chart">
-              <Suspense fallback={<Loading />}>
-                <DayChart month={report.month} days={by_day} />
-              </Suspense>
+              <DayChart month={report.month} days={by_day} />
             </div>
           </Section>
           <Breakdown by="Model" lines={by_model} total={usd} />

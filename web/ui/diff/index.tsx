@@ -1,19 +1,19 @@
-import { lazy, type ReactNode, Suspense, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import type { Patch } from "#core/schemas/patch.ts";
 import { useArtifact } from "../../api/hooks.ts";
-import { Boundary, Loaded, Loading } from "../states.tsx";
+import { later } from "../later.tsx";
+import { Boundary, Loaded } from "../states.tsx";
 import type { DiffProps, Note } from "./view.tsx";
 
 export type { Note };
 
-const DiffView = lazy(() => import("./view.tsx"));
+const loadView = (): Promise<typeof import("./view.tsx")> => import("./view.tsx");
+const DiffView = later(loadView);
 
 export function Diff(props: DiffProps): ReactNode {
   return (
     <Boundary key={props.diff} fallback={<pre className="card padded">{props.diff}</pre>}>
-      <Suspense fallback={<Loading />}>
-        <DiffView {...props} />
-      </Suspense>
+      <DiffView {...props} />
     </Boundary>
   );
 }
@@ -21,6 +21,8 @@ export function Diff(props: DiffProps): ReactNode {
 /** The diff of a stored patch, from its own bytes: the artifact's `diff` is cut short when it is long. */
 export function PatchDiff({ artifact, ...props }: { artifact: string } & Omit<DiffProps, "diff">): ReactNode {
   const query = useArtifact<{ patch: Patch }>(artifact);
+  // The code comes while the patch does.
+  useEffect(() => void loadView(), []);
   const base64 = query.data?.patch.diff_base64 ?? "";
   const diff = useMemo(
     () => new TextDecoder().decode(Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))),
