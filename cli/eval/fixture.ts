@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { applyEdits, modify } from "jsonc-parser";
 import { AgentikasError } from "#core/errors.ts";
 import { type GitOptions, runGit } from "../../containers/runner/git/run-git.ts";
 import { run } from "../../containers/runner/workspace/files.ts";
@@ -31,23 +32,36 @@ async function download(file: string, args: string[]): Promise<void> {
   });
 }
 
-async function treeOfRelease(reference: string, folder: string, spec: string): Promise<string> {
+function pinVersions(manifest: string, pin: EvalTask["pin"] = {}): void {
+  // A link in the tarball would lead to a file of this machine.
+  if (!lstatSync(manifest).isFile()) throw new AgentikasError("unfit-task", "Its package.json is not a file.");
+  let text = readFileSync(manifest, "utf8");
+  for (const [name, version] of Object.entries(pin))
+    text = applyEdits(text, modify(text, ["devDependencies", name], version, {}));
+  writeFileSync(manifest, text);
+}
+
+async function treeOfRelease(reference: string, folder: string, spec: string, pin: EvalTask["pin"]): Promise<string> {
   const files = join(folder, "files");
   mkdirSync(files, { recursive: true });
   await download("npm", ["pack", "--ignore-scripts", "--loglevel=error", "--pack-destination", folder, spec]);
   const tarball = readdirSync(folder).find((name) => name.endsWith(".tgz")) as string;
   await run("tar", ["-xzf", join(folder, tarball), "-C", files, "--strip-components=1", "--no-same-owner"]);
+  pinVersions(join(files, "package.json"), pin);
   if (!existsSync(join(files, ".gitignore"))) writeFileSync(join(files, ".gitignore"), IGNORED, { flag: "wx" });
   const env = { GIT_WORK_TREE: files, GIT_INDEX_FILE: join(folder, "index") };
   await git(reference, ["add", "--all", "--force"], { env });
   return git(reference, ["write-tree"], { env });
 }
 
-async function treesOf({ package: name, git: url, base, solution }: EvalTask, reference: string): Promise<string[]> {
+async function treesOf(
+  { package: name, git: url, base, solution, pin }: EvalTask,
+  reference: string,
+): Promise<string[]> {
   if (!url) {
     await git(reference, ["init", "--bare"]);
     return Promise.all(
-      [base, solution].map((version, n) => treeOfRelease(reference, `${reference}.${n}`, `${name}@${version}`)),
+      [base, solution].map((version, n) => treeOfRelease(reference, `${reference}.${n}`, `${name}@${version}`, pin)),
     );
   }
   await download("git", ["clone", "--quiet", "--mirror", "--", url, reference]);

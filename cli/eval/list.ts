@@ -19,9 +19,12 @@ const EvalTask = z
     git: z.string().trim().min(1).optional(),
     base: Word,
     solution: Word,
+    /** Versions for a package's development dependencies, over its own. */
+    pin: z.record(z.string(), Word).optional(),
     request: z.string().trim().min(1).max(LIMITS.messageChars),
   })
   .refine((task) => !task.package !== !task.git, 'Give either "package" or "git".')
+  .refine((task) => task.package || !task.pin, '"pin" goes with "package" only.')
   .refine(
     (task) => !task.package || [task.base, task.solution].every((text) => /^\d+\.\d+\.\d+(-[\w.-]+)?$/.test(text)),
     "Give a package's base and solution as exact versions, such as 1.2.0.",

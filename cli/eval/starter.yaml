@@ -4,6 +4,8 @@
   package: json-stable-stringify
   base: 1.2.1
   solution: 1.3.0
+  # It asks for `next`, a nightly build that moves and that mirrors lack.
+  pin: { typescript: 5.8.3 }
   request: >-
     Indented output spreads an empty array or object across two lines. I want to opt out of that: with the new option
     `collapseEmpty: true` they come out as `[]` and `{}`. Output stays as it is when the option is absent. Throw a
