@@ -93,7 +93,7 @@ it("shows the toolchains in a home folder and nothing else of it, caps memory, a
   expect((await inside(`cargo; cd ${home}; find . -type f; touch .cargo/bin/x`)).trim()).toMatch(
     /^my cargo\n\.\/\.cargo\/bin\/cargo\n.*Read-only file system$/,
   );
-  expect(await inside("dd if=/dev/zero of=/dev/null bs=900M count=1")).toMatch(/memory exhausted/);
+  expect(await inside("dd if=/dev/null of=/dev/null bs=2G && echo reserved")).toMatch(/^reserved$/m);
   expect(await inside("for i in 1 2 3; do dd if=/dev/zero bs=300M count=1 | sleep 600 & done; wait")).toMatch(
     /over 800 MiB/,
   );

@@ -21,13 +21,7 @@ export interface Launch {
 export const MEMORY_BYTES = Number(process.env.RUNNER_MEMORY_MB) * 2 ** 20 || Math.min(8 * 2 ** 30, totalmem() * 0.75);
 
 /** Threads count as processes, and a parallel build has many. */
-export const CAPS = [
-  "prlimit",
-  "--nproc=2048",
-  "--core=0",
-  `--fsize=${8 * 2 ** 30}`,
-  `--data=${Math.round(MEMORY_BYTES)}`,
-];
+export const CAPS = ["prlimit", "--nproc=2048", "--core=0", `--fsize=${8 * 2 ** 30}`];
 
 // Standard input closes when the runner dies, however it dies, and the whole group then goes with it.
 // Output passes through `cat` because Node gives a child sockets, on which a script's `> /dev/stderr` fails.

@@ -10,6 +10,9 @@ const ENVIRONMENT = { HOME: HOME_DIR, USER: "agent", LOGNAME: "agent", LANG: "C.
 /** Just under what Linux allows one argument. */
 const MAX_WORD_BYTES = 131_000;
 
+// If the machine runs out of memory first, the kernel is to end the command and not the runner.
+const ENTER = '{ echo 1000 > /proc/self/oom_score_adj; } 2>/dev/null; cd "$1" && exec sh -c "$2"';
+
 const IDENTITY = {
   passwd: `root:x:0:0::/root:/bin/sh\nagent:x:${INNER_ID}:${INNER_ID}::${HOME_DIR}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `root:x:0:\nagent:x:${INNER_ID}:\nnogroup:x:65534:\n`,
@@ -36,7 +39,7 @@ export type Engine = "overlays" | "copies" | "instance";
 /** Runs a command that sees `mounts`, the toolchains and nothing else. */
 export async function confine(command: ConfinedCommand, place: Place): Promise<CommandResult> {
   const { engine, mounts, scratch, wrapper = [] } = place;
-  const argv = [...wrapper, "sh", "-c", 'cd "$1" && exec sh -c "$2"', "sh", command.cwd, command.script];
+  const argv = [...wrapper, "sh", "-c", ENTER, "sh", command.cwd, command.script];
   const env = { ...ENVIRONMENT, ...command.env };
   if (
     [...argv, ...Object.values(env)].some((word) => word.includes("\0") || Buffer.byteLength(word) > MAX_WORD_BYTES)

@@ -7,7 +7,7 @@ import { MEMORY_BYTES } from "./bubblewrap.ts";
 import { BoundedOutput } from "./output.ts";
 import { hostPath } from "./toolchains.ts";
 
-const MEMORY_CHECK_MS = 500;
+const MEMORY_CHECK_MS = 250;
 
 /** Runs a command line to its end, its deadline or its cap on memory. Rejects when `signal` stops it. */
 export async function supervise(
@@ -28,7 +28,7 @@ export async function supervise(
   const cancel = (): void => stop("signal");
   const deadline = setTimeout(stop, Math.min(deadlineMs, 2 ** 31 - 1), "time");
   const idle = idleMs === undefined ? undefined : setTimeout(stop, idleMs, "time");
-  // The kernel's limit binds each process alone. This one binds their sum.
+  // The kernel's limits count memory that is reserved and never used, of which an honest npm has gigabytes.
   const memory = setInterval(() => memoryOf(`${child.pid}`) > MEMORY_BYTES && stop("memory"), MEMORY_CHECK_MS);
   signal?.addEventListener("abort", cancel);
   for (const stream of child.stdio.slice(1)) {
