@@ -30,7 +30,7 @@ export async function recordPush(env: RecordsEnv, pull: Pull, push: Pushed): Pro
   await env.RECORDS.prepare(
     `INSERT INTO forge_pulls (tenant, repo, number, task_id, thread, url, branch, base_branch, state, head, pushed, proven, head_seen_at)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'open', ?9, ?9, ?10, ?11)
-     ON CONFLICT DO UPDATE SET head = ?9, pushed = ?9, proven = min(proven, ?10), head_seen_at = ?11`,
+     ON CONFLICT DO UPDATE SET state = 'open', head = ?9, pushed = ?9, proven = min(proven, ?10), head_seen_at = ?11`,
   )
     .bind(
       tenant,

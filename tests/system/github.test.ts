@@ -204,6 +204,9 @@ describe.concurrent("with GitHub", () => {
       question: expect.stringContaining("is closed. The patch is kept."),
     });
     expect(shop.head(pull)).toBe(second.commit);
+    await shop.send("pull_request", { action: "closed", pull_request: { number: pull.number } });
+    await shop.idle();
+    // No webhook tells of this.
     pull.state = "open";
     await shop.comment(pull.number, "retry");
     const { commit } = await shop.reaches(third.id, ({ state }) => state === "completed");

@@ -118,7 +118,7 @@ export async function githubShop({ script = {}, files = {}, settings = {}, key }
       hub.runs[commit] = Object.entries(conclusions).map(([name, conclusion]) => {
         const id = hub.nextId();
         hub.logs[id] = log;
-        return { id, name, conclusion, app: { slug: "github-actions" } };
+        return { id, name, conclusion, output: { title: null }, app: { slug: "github-actions" } };
       });
       await send("check_run", { action: "completed", check_run: { head_sha: commit } });
       await shop.idle();

@@ -7,8 +7,8 @@ import { isQuestion, means } from "../../../durable-objects/task/machine/intent.
 import { sayToTask } from "../tasks.ts";
 import type { Said, Subject } from "./events.ts";
 import { followUp } from "./follow-up.ts";
-import { keyOf, markDone, reply, standing, startIn, type Thread, wasDone } from "./threads.ts";
-import { mendConflict } from "./upkeep.ts";
+import { keyOf, markDone, ownPull, reply, standing, startIn, type Thread, wasDone } from "./threads.ts";
+import { look, mendConflict } from "./upkeep.ts";
 import { LABEL, mentions, ownWords, visible } from "./words.ts";
 
 const HUNK_LINES = 6;
@@ -108,6 +108,8 @@ export async function hear(thread: Thread, said: Said): Promise<void> {
   const words = await wordsOf(thread, said);
   if (!words || (await wasDone(thread, words.key))) return;
   const { key, own, whole, to } = words;
+  // The sweep passes over closed pull requests, so a reopening whose webhook was lost shows only here.
+  if ((await ownPull(thread))?.state === "closed") await look(thread, { kind: "look" });
   const { pull, task } = await standing(thread);
   const open = pull?.state === "open" ? pull : undefined;
   if (to === "reply" ? !task || isFinal(task.state) : to === "pull" && open?.number !== thread.number) return;
