@@ -29,11 +29,21 @@ test("eval judges by tests that the model never saw, and pays nothing for a task
   const exact = "cents + (cents * percent) / 100";
   const tasks = [
     ["plain", solved(exact, "assert.equal(cart.withTax(100, 7), 107);")],
-    ["rounded", solved(`Math.round(${exact})`, "assert.equal(cart.withTax(99, 7), 106);")],
     ["vacuous", solved(exact, "assert.equal(cart.itemCount([]), 0);")],
-    ["vague", base, "Improve it."],
-  ].map(([name, solution, request = REQUEST]) => ({ name, git: repo, base, solution, request }));
-  tasks[3].solution = tasks[0].solution;
+  ].map(([name, solution]) => ({ name, git: repo, base, solution, request: REQUEST }));
+  tasks.push({ ...tasks[0], name: "vague", request: "Improve it." });
+  // Nothing can be proven by a suite that gives only an exit code.
+  git(repo, "reset", "--quiet", "--hard", base);
+  commitFiles(repo, {
+    "package.json": JSON.stringify({ type: "module", scripts: { test: "sh check.sh" } }),
+    "check.sh": "node --test >/dev/null\n",
+  });
+  tasks.splice(1, 0, {
+    ...tasks[0],
+    name: "rounded",
+    base: git(repo, "rev-parse", "HEAD"),
+    solution: solved(`Math.round(${exact})`, "assert.equal(cart.withTax(99, 7), 106);"),
+  });
 
   const feature = { flow: "feature", size: "small" };
   const triage = ({ prompt }) => (prompt.includes("Improve it.") ? { ...feature, question: "What?" } : feature);
@@ -61,14 +71,14 @@ test("eval judges by tests that the model never saw, and pays nothing for a task
   const report = JSON.parse(stdout);
   expect(report.results).toMatchObject([
     { outcome: "resolved", proven: true, answered: ["approval"], hidden_tests: { expected: 1, missed: [] } },
-    { outcome: "unresolved", proven: true, hidden_tests: { missed: ["test/hidden.test.js: is unseen"] } },
+    { outcome: "unresolved", proven: false, hidden_tests: { missed: ["sh check.sh"] } },
     { outcome: "not-judged", reason: "The hidden tests pass on the base already." },
     { outcome: "unresolved", reason: expect.stringMatching(/clarification.*What\?/s) },
   ]);
   expect(report).toMatchObject({ resolved: 1, judged: 3, calls: model.calls.length });
   expect(report.models).toContain("claude-haiku-x");
   expect(describeResults(report.results)).toMatch(
-    /rounded +unresolved +0 of 1 +proven[\s\S]*Resolved 1 of 3 \(33%\) for \$0\.0*[1-9]/,
+    /rounded +unresolved +0 of 1 +unproven draft[\s\S]*Resolved 1 of 3 \(33%\) for \$0\.0*[1-9]/,
   );
   expect(model.calls.filter(({ prompt }) => /unseen|hidden\.test|export const withTax/.test(prompt))).toEqual([]);
   expect([branchesOf(repo), readdirSync(home).filter((name) => name.startsWith("eval-"))]).toEqual([["main"], []]);
