@@ -65,7 +65,8 @@ async function evaluateTask(task: EvalTask, { api, home, caches, signal, conditi
     if (branch) say("judging");
     return resultOf(name, made, judge.expected, branch ? await judge.missedBy(branch) : undefined);
   } catch (error) {
-    return { name, outcome: "not-judged", reason: failureOf(error).message, proven: null, ...made };
+    const reason = signal.aborted ? "Interrupted. What it had cost is not counted." : failureOf(error).message;
+    return { name, outcome: "not-judged", reason, proven: null, ...made };
   }
 }
 
