@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Caps, TenantSettings } from "#core/tenants/settings.ts";
-import { useGet, useOverview } from "../../api/hooks.ts";
+import { type Send, useGet, useOverview } from "../../api/hooks.ts";
 import { Field, type Fields, Form } from "../../ui/forms.tsx";
 import { Choice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -27,7 +27,12 @@ function Fieldset({ settings, onDone }: { settings: SettingsView; onDone?: () =>
   const hasKey = secrets_set.includes("anthropic_api_key");
   const own = mode ?? (hasKey ? "live" : local_llm && "local");
   const [source, setSource] = useState<Source>(own ?? (inForce && inForce !== "mock" ? "installation" : "live"));
-  const stored = "Stored. Leave empty to keep it.";
+  const stored = "Stored. Empty keeps it, unless the URL changes.";
+  async function save(send: Send, fields: Fields): Promise<unknown> {
+    if (source === "live" && !fields.key && fields.url !== anthropic_base_url)
+      throw new Error("A stored key does not follow a changed address. Enter the key again.");
+    return send("PATCH", "/settings", changesOf(source, fields));
+  }
   const sources: [Source, string][] = [
     ["live", "Anthropic"],
     ["local", "Local model"],
@@ -36,12 +41,7 @@ function Fieldset({ settings, onDone }: { settings: SettingsView; onDone?: () =>
   return (
     <div className="stack narrow">
       <Choice name="Source" value={source} onChange={setSource} options={sources} />
-      <Form
-        key={source}
-        submit="Save"
-        onDone={onDone}
-        act={(send, fields) => send("PATCH", "/settings", changesOf(source, fields))}
-      >
+      <Form key={source} submit="Save" onDone={onDone} act={save}>
         {source === "live" && (
           <>
             <Field
