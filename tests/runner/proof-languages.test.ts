@@ -36,11 +36,13 @@ const LANGUAGES = [
   {
     tool: "cargo",
     rest: {
-      "Cargo.toml": '[package]\nname = "calc"\nversion = "1.0.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
+      "Cargo.toml": '[package]\nname = "calc"\nversion = "1.0.0"\nedition = "2021"\n',
       ".gitignore": "target\nCargo.lock\n",
     },
     file: "src/lib.rs",
-    files: (code, tests) => ({ "src/lib.rs": `${code}#[cfg(test)]\nmod tests {\n    use super::*;\n${tests}}\n` }),
+    files: (code, tests) => ({
+      "src/lib.rs": `//! \`\`\`\n//! assert!(calc::add(0, 0) == 0);\n//! \`\`\`\n\n${code}#[cfg(test)]\nmod tests {\n    use super::*;\n${tests}}\n`,
+    }),
     code: (name, result) => `pub fn ${name}(a: i32, b: i32) -> i32 {\n    ${result}\n}\n\n`,
     test: (name, call, operator, value) => rust(name, `${call} ${operator} ${value}`),
     title: (name) => name,
@@ -63,7 +65,7 @@ describe.concurrent.each(LANGUAGES)("with $tool", ({ tool, rest, file, files, co
     expect([findings, proof.gaps]).toEqual([[], []]);
     expect(proof).toMatchObject({
       scenarios: [{ on_base: onBase, with_patch: "passed" }],
-      regression: { expected: 1, passed: 1 },
+      regression: tool === "cargo" ? { expected: 2, passed: 2 } : { expected: 1, passed: 1 },
       mutants: { ran: 1, caught: 1 },
     });
   });

@@ -72,6 +72,19 @@ const rulesOf = (task: Task): StepInput<"brief">["rules"] => ({
 const writesBrief = (task: Task, step: Step): boolean =>
   step.skill === "develop" && memberOf(task, step).outputs.includes("brief") && !task.lead_planned;
 
+/** A new conversation is told the latest failures in full. This keeps it from going back to what failed before them. */
+function earlierAttempts(task: Task): string {
+  const failures = charged(task)
+    .slice(-5, -1)
+    .map(({ findings }) =>
+      findings
+        .slice(0, 3)
+        .map(({ code, message }) => `${code}: ${clip(message, 300)}`)
+        .join(" "),
+    );
+  return tagged("earlier-failed-attempts", bullets(failures));
+}
+
 function describeTask(task: Task): string {
   const { brief, proof, findings, ledger } = viewOf(task);
   return clip(
@@ -115,6 +128,7 @@ const INPUTS: Inputs = {
       step,
       tagged("lessons", task.recalled?.antipatterns),
       tagged("already-broken", task.baseline_notes),
+      earlierAttempts(task),
     ),
     rules: rulesOf(task),
     previous: task.brief,
@@ -157,6 +171,7 @@ const INPUTS: Inputs = {
         tagged("lessons", recalled?.antipatterns),
         tagged("untrusted-notes", recalled?.notes),
         tagged("already-broken", task.baseline_notes),
+        earlierAttempts(task),
         others,
       ),
       brief: brief && part ? briefOfParts(brief, [part]) : brief,

@@ -52,7 +52,7 @@ const ANSWERS: Record<Wait["reason"], (task: Task, text: string, wait: Wait) => 
     if (means(text, "publish")) task.obstacles_accepted = true;
     else if (means(text, "retry") || endsInRetry(text)) remap(task);
     else return undefined;
-    return task.obstacles_accepted ? "Going on. The result will be unproven." : "Looking at the repository again.";
+    return task.obstacles_accepted ? "Going on. The result may be unproven." : "Looking at the repository again.";
   },
   approval(task, text) {
     const { brief } = task;

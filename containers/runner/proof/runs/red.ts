@@ -62,7 +62,9 @@ function observeOne(trial: Trial, red: TestRun, green: TestRun, test: TestRef, f
   const error = breakage?.message ?? result?.message ?? "";
   if (!breakage || breakage.kind === "service") return { observed: "not-run", error };
   const siblings = green.tests.filter((other) => other.file === test.file && other.status !== "skipped");
-  if (breakage.kind !== "hang" && !siblings.some(hasResult) && namesAddition(trial, error)) {
+  // A file that did not load can still have results: Rust's doc tests are compiled apart from its test module.
+  const neverStarted = breakage.kind === "load" || (breakage.kind === "crash" && !siblings.some(hasResult));
+  if (neverStarted && namesAddition(trial, error)) {
     return { observed: "did-not-load", error };
   }
   // The run stopped in the first test without a result, unless the file stops there whatever the patch does.
