@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import pLimit from "p-limit";
 import { AgentikasError } from "#core/errors.ts";
 import { inheritedEnv, QUIET_WRANGLER, WRANGLER } from "../instance/children.ts";
+import { plain } from "../terminal.ts";
 
 export type Wrangler = (args: string[], env?: Record<string, string>) => Promise<string>;
 
@@ -18,7 +19,7 @@ export function wranglerIn(folder: string, variables: Record<string, string> = {
       const run = promisify(execFile)(process.execPath, [...WRANGLER, ...args], options);
       run.child.stdin?.end();
       const { stdout } = await run.catch(({ stdout, stderr }: { stdout: string; stderr: string }) => {
-        const said = `${stdout}\n${stderr}`.trim().slice(-3000);
+        const said = plain(`${stdout}\n${stderr}`).trim().slice(-3000);
         throw new AgentikasError("deploy-failed", `\`wrangler ${args.join(" ")}\` failed:\n${said}`);
       });
       return stdout;

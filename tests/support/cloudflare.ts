@@ -27,11 +27,11 @@ export async function startCloudflare() {
     const old = account.workers.get(name);
     const kept = metadata.keep_bindings?.includes("secret_text") ? old?.secrets : {};
     const secrets = { ...kept };
-    for (const { type, name: binding, text, service, id, bucket_name } of metadata.bindings) {
+    for (const { type, name: binding, text, service, database_id, bucket_name } of metadata.bindings) {
       if (type === "secret_text") secrets[binding] = text;
       const missing =
         (type === "service" && !account.workers.has(service)) ||
-        (type === "d1" && !account.databases.some(({ uuid }) => uuid === id)) ||
+        (type === "d1" && !account.databases.some(({ uuid }) => uuid === database_id)) ||
         (type === "r2_bucket" && !account.buckets.has(bucket_name));
       if (missing) throw new Refusal(400, 10143, `The binding ${binding} names something that does not exist.`);
     }
@@ -78,6 +78,13 @@ export async function startCloudflare() {
       default_environment: { script: { tag: name, last_deployed_from: "wrangler", migration_tag: workerOf(name).tag } },
     }),
     "PUT /workers/scripts/*": upload,
+    "POST /workers/scripts/*/versions": async (request, name) => ({
+      ...(await upload(request, name)),
+      resources: { script: {} },
+      metadata: {},
+    }),
+    "POST /workers/scripts/*/deployments": () => ({ id: randomUUID() }),
+    "PATCH /workers/scripts/*/script-settings": () => ({}),
     "GET /workers/scripts/*/secrets": (_, name) => Object.keys(workerOf(name).secrets).map((name) => ({ name })),
     "GET /workers/scripts/*/settings": (_, name) => ({ bindings: workerOf(name).metadata.bindings }),
     "GET /workers/scripts/*/deployments": (_, name) => workerOf(name) && { deployments: [{ versions: [version] }] },
@@ -87,8 +94,9 @@ export async function startCloudflare() {
     "POST /workers/scripts/*/assets-upload-session": () => ({ jwt: "e30.e30.e30", buckets: [] }),
     "PUT /workers/scripts/*/schedules": async (request, name) =>
       Object.assign(workerOf(name), { crons: await request.json() }) && {},
-    "GET /workers/scripts/*/subdomain": (_, name) =>
-      workerOf(name).exposure ?? { enabled: true, previews_enabled: true },
+    "GET /workers/workers/*": (_, name) => ({
+      subdomain: workerOf(name).exposure ?? { enabled: true, previews_enabled: true },
+    }),
     "POST /workers/scripts/*/subdomain": async (request, name) =>
       Object.assign(workerOf(name), { exposure: await request.json() }).exposure,
   };

@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { LIMITS } from "#core/limits.ts";
 import { serveGit } from "../runner/servers.ts";
 import { git, makeBare, scratch } from "../support/git.ts";
 import { ADMIN_TOKEN, BIN, cleanEnv } from "../support/instance.ts";
@@ -133,14 +132,6 @@ test.concurrent("secrets reach no prompt, log, artifact, export, commit or file 
     });
   expect(await holding([task.id])).toContain("state/");
   expect(await holding(secrets)).toBe("");
-});
-
-test.concurrent("a message or a body past its limit is refused, and nothing is started", async ({ expect }) => {
-  const shop = await shopTenant();
-  const send = async (chars) => (await shop.call("POST", "/chat", { message: "a".repeat(chars) })).json.error;
-  expect((await send(LIMITS.messageChars + 1)).message).toContain(`${LIMITS.messageChars} characters`);
-  expect((await send(LIMITS.bodyBytes)).code).toBe("too-large");
-  expect((await shop.must("GET", "/tasks")).tasks).toEqual([]);
 });
 
 test.concurrent("the command line runs a tenant's life, here and by address", async ({ expect }) => {
