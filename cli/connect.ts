@@ -35,7 +35,7 @@ export async function connect({ url, key = process.env.AGENTIKAS_KEY?.trim() }: 
   if (!address?.protocol.startsWith("http"))
     throw new AgentikasError("bad-setting", `--url: "${url}" is not an http:// or https:// address.`);
   // The token that this machine made for itself is not sent elsewhere.
-  const token = key || deployedToken(settings.home, address.origin) || process.env.AGENTIKAS_ADMIN_TOKEN?.trim();
+  const token = key || deployedToken(settings.home, address.origin) || settings.given.admin_token;
   if (token) return new Api(address.origin, token);
   throw new AgentikasError("unauthorized", `No key is known for ${address.origin}. Set AGENTIKAS_KEY, or give --key.`);
 }
@@ -43,5 +43,10 @@ export async function connect({ url, key = process.env.AGENTIKAS_KEY?.trim() }: 
 export async function connectTenant(options: ConnectOptions): Promise<{ api: Api; tenant: string }> {
   if (options.url && !options.tenant) throw new AgentikasError("bad-setting", "Say which tenant with --tenant.");
   const api = await connect(options);
-  return { api, tenant: encodeURIComponent(options.tenant ?? (options.key ? "local" : await localTenant(api))) };
+  return {
+    api,
+    tenant: encodeURIComponent(
+      options.tenant ?? (options.key || process.env.AGENTIKAS_KEY ? "local" : await localTenant(api)),
+    ),
+  };
 }

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { getPriority, setPriority } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { AgentikasError } from "#core/errors.ts";
@@ -62,6 +63,8 @@ export function spawnRunner(program: string, home: string, port: number, token: 
     new URL("../../bin/strip-types.js", import.meta.url).href,
   ];
   const child = spawn(process.execPath, [...loader, program], { env, cwd: home });
+  // Checks can fill every core, and the API should answer all the same.
+  if (child.pid) setPriority(child.pid, Math.min(getPriority() + 5, 19));
   return watch("runner", child, log, once(createInterface(child.stdout), "line"));
 }
 

@@ -7,7 +7,6 @@ import { continueDeletion } from "./deletion.ts";
 
 // One sweep's share. Those that it has seen least lately come first, so every task has its turn.
 const TASKS = 500;
-const TENANTS = 50;
 
 async function sweepTasks(env: Env, report: SweepReport): Promise<void> {
   const { results } = await env.RECORDS.prepare(
@@ -29,7 +28,7 @@ async function sweepTasks(env: Env, report: SweepReport): Promise<void> {
   if (marks.length) await env.RECORDS.batch(marks);
   report.tasks_checked = results.length;
   // A lost slot matters once a task is queued behind it, and that task is among these.
-  const tenants = [...new Set(results.map(({ tenant }) => tenant))].slice(0, TENANTS);
+  const tenants = [...new Set(results.map(({ tenant }) => tenant))];
   for (const freed of await Promise.all(tenants.map((tenant) => env.TENANTS.getByName(tenant).tidy(tenant))))
     report.slots_freed += freed;
 }
