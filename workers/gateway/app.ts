@@ -4,6 +4,7 @@ import { AgentikasError } from "#core/errors.ts";
 import { authorise } from "./auth.ts";
 import type { Env } from "./env.ts";
 import { shownFailure } from "./failure.ts";
+import { drainRefused } from "./operations/drain.ts";
 import { throttle } from "./operations/throttle.ts";
 import { maxBodyBytes, parse, readJson } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
@@ -37,7 +38,7 @@ for (const definition of ROUTES) {
     maxSize,
     onError: () => errorResponse(new AgentikasError("too-large", `The body is over ${maxSize / 1024} KiB. Send less.`)),
   });
-  app.on(definition.method, definition.path, limit, async (c) => {
+  app.on(definition.method, definition.path, drainRefused, limit, async (c) => {
     const caller = await authorise(c, definition.access);
     await throttle(c.env, caller, definition.access);
     const result = await definition.handle({
