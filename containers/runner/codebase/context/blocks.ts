@@ -1,6 +1,6 @@
 import type { CodeSymbol } from "../../graph/extract.ts";
 import { type Page, type Range, textOf, whole } from "./excerpt.ts";
-import { countIn, rarity, saturated, type Term } from "./request.ts";
+import { countIn, type Focus, rarity, saturated, type Term } from "./request.ts";
 
 /** A piece of a file that reads well alone: a symbol, a section of prose, or a paragraph of a long one. */
 export interface Block {
@@ -15,12 +15,19 @@ export const CODE_BLOCK_CHARS = 2400;
 const TYPICAL_BLOCK_CHARS = 600;
 const PARAGRAPH_LINES = 30;
 const FENCE = /^\s*(```|~~~)/;
+/** An entry of an API reference, as Sphinx and mkdocstrings write it. */
+const DIRECTIVE =
+  /^\s*(?:\.\. (?:\w+:)?(?:auto)?(?:class|function|method|attribute|exception|decorator|data)::|:::) +[\w.]*?(\w+)(?![\w.])/;
+/** What is left of the score of a file or block that has nothing to do with the class that the request names. */
+export const OFF_SUBJECT = 0.4;
 
-/** Headings as symbols, each reaching to the next, for Markdown, AsciiDoc and reStructuredText. */
+/** Headings and reference entries as symbols, each reaching to the next, for Markdown, AsciiDoc and reStructuredText. */
 export function sectionsOf(lines: string[]): CodeSymbol[] {
   let fenced = false;
   const headings = lines.flatMap((line, at) => {
     if (FENCE.test(line)) fenced = !fenced;
+    const entry = DIRECTIVE.exec(line)?.[1];
+    if (entry && !fenced) return { name: entry, line: at + 1 };
     const isUnderlined = /^\w/.test(line) && /^([=~^-])\1{2,}\s*$/.test(lines[at + 1] ?? "");
     return !fenced && (isUnderlined || /^(#+|=+) /.test(line))
       ? { name: line.replace(/^[#=]+ | *[<[(].*/g, "").slice(0, 40), line: at + 1 }
@@ -117,10 +124,25 @@ function evidence(
   return scores;
 }
 
+/** In a subject or a class that it extends, mentioning a subject, or defining something else that the request names. */
+function onSubject(page: Page, { subjects, weights }: Focus): (block: Block) => boolean {
+  const declared = page.symbols.filter(({ name }) => subjects.some(({ identifier }) => identifier === name));
+  const family = new Set(declared.flatMap(({ line }) => textOf(page, [line, line]).match(/\w+/g) ?? []));
+  const kin = page.symbols.filter(({ name, kind }) => family.has(name) && /class|type|impl/.test(kind));
+  return ({ range, symbol }) =>
+    kin.some(({ start, end }) => start <= range[0] && range[1] <= end) ||
+    subjects.some((term) => symbol?.owner === term.identifier || countIn(textOf(page, range), term) > 0) ||
+    weights.keys().some(({ identifier }) => symbol && identifier === symbol.name);
+}
+
 /** The blocks that hold any term, best first. A term counts for more the fewer of this file's blocks hold it. */
-export function scoreBlocks(page: Page, blocks: Block[], weights: Map<Term, number>): ScoredBlock[] {
+export function scoreBlocks(page: Page, blocks: Block[], focus: Focus): ScoredBlock[] {
+  const { weights, subjects } = focus;
+  const isOnSubject = onSubject(page, focus);
   const worth = (term: Term, holders: number): number => (weights.get(term) ?? 0) * rarity(holders, blocks.length);
-  const scores = evidence(page, blocks, worth, weights.keys());
+  const scores = evidence(page, blocks, worth, weights.keys()).map((score, at) =>
+    subjects.length === 0 || isOnSubject(blocks[at] as Block) ? score : score * OFF_SUBJECT,
+  );
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
   const seen = new Set<string>();
   const isFirstCopy = ({ range }: Block): boolean => seen.size < seen.add(textOf(page, range)).size;

@@ -7,9 +7,9 @@ import { factsOfFew } from "../../graph/store.ts";
 import { languageOf } from "../../syntax/parse.ts";
 import { isMachineText } from "../machine-made.ts";
 import { isBinary, linesOf, readTexts, type Tree } from "../tree.ts";
-import { concentration, sectionsOf } from "./blocks.ts";
+import { concentration, OFF_SUBJECT, sectionsOf } from "./blocks.ts";
 import type { Page } from "./excerpt.ts";
-import { type Candidate, prior, type Ranking, type Role } from "./rank.ts";
+import { type Candidate, isProduct, prior, type Ranking, type Role } from "./rank.ts";
 import type { Term } from "./request.ts";
 
 /** A candidate that has been read and parsed. */
@@ -77,6 +77,22 @@ export async function chooseSources(tree: Tree, ranking: Ranking, folders: strin
   );
 }
 
+/** The classes and types in `sources` that the request names exactly. An error is named as an outcome, not as a place. */
+export function subjectsIn(sources: Choice[], terms: Term[]): Term[] {
+  const classes = sources
+    .filter(({ page }) => isProduct(page.path))
+    .flatMap(({ page }) => page.symbols.filter(({ kind }) => kind === "class" || kind === "type"))
+    .filter(({ name }) => !/(Error|Exception)$/.test(name));
+  return terms.filter(({ identifier }) => classes.some(({ name }) => name === identifier));
+}
+
+const mentions = ({ terms }: Candidate, subjects: Term[]): boolean => subjects.some((term) => terms.has(term));
+
+/** Puts files that only share words with the request behind those that name one of its `subjects`. */
+export function bySubject<File extends Candidate>(files: File[], subjects: Term[], factor = OFF_SUBJECT): File[] {
+  return rescored(files, (file) => file.score * (subjects.length === 0 || mentions(file, subjects) ? 1 : factor));
+}
+
 /** `parser` for parser.ts, parser/index.ts, test_parser.py, parser_test.go and ParserTest.php. */
 function subjectOf(path: string): string {
   const name = basename(path)
@@ -92,23 +108,30 @@ function nearness(path: string, to: string): number {
 }
 
 /** Files in `role` that go with `lead`: by the request's words, by lying near it and by sharing its name. */
-export function companions(ranking: Ranking, role: Role, lead: string): Candidate[] {
-  const files = inRole(ranking, role);
+export function companions(ranking: Ranking, role: Role, lead: string, subjects: Term[]): Candidate[] {
+  const files = bySubject(inRole(ranking, role), subjects);
   const best = files[0]?.score || 1;
   const subject = subjectOf(lead);
-  return rescored(files, ({ entry: { path }, score }) => {
+  return rescored(files, (file) => {
+    const { path } = file.entry;
+    // As test_lru.py is after LRUCache.
+    const isNamedAfter = (term: Term): boolean =>
+      file.terms.has(term) && Boolean(term.identifier?.toLowerCase().includes(subjectOf(path).replace(/[_-]/g, "")));
     const named =
       subjectOf(path) === subject ||
       (role === "doc" && /^readme/i.test(basename(path)) && ancestors(lead).includes(dirname(path)));
-    return (score / best + (named ? 0.4 : 0) + 0.05) * (0.5 + nearness(path, lead) / 2);
+    return (
+      (file.score / best + (subjects.some(isNamedAfter) ? 1 : named ? 0.4 : 0) + 0.05) *
+      (0.5 + nearness(path, lead) / 2)
+    );
   });
 }
 
-export async function chooseTests(tree: Tree, ranking: Ranking, lead: string): Promise<Choice[]> {
+export async function chooseTests(tree: Tree, ranking: Ranking, lead: string, subjects: Term[]): Promise<Choice[]> {
   const resolve = await resolverFor(tree);
   const sameLanguage = (path: string): boolean =>
     extname(path) === extname(lead) || (/\.[cm]?[jt]sx?$/.test(path) && /\.[cm]?[jt]sx?$/.test(lead));
-  const code = companions(ranking, "test", lead).filter(
+  const code = companions(ranking, "test", lead, subjects).filter(
     ({ entry: { path } }) => sameLanguage(path) || (!languageOf(lead) && languageOf(path)),
   );
   const shortlist = await open(tree, code.slice(0, SHORTLIST / 2));
@@ -118,4 +141,17 @@ export async function chooseTests(tree: Tree, ranking: Ranking, lead: string): P
     const runs = !facts || declares ? 1 : holdsTests(page.path, facts) ? 0.5 : 0;
     return score * runs * (imports ? 1.3 : 1) * (sameLanguage(page.path) ? 1 : 0.3);
   }).filter(({ score }) => score > 0);
+}
+
+/** All of the product's code if it fits in `bytes`, and then all files of each role in `more` while they still do. */
+export function allThatFit(ranking: Ranking, lead: string, more: Role[], bytes: number): Candidate[] {
+  const isCode = (path: string): boolean =>
+    Boolean(languageOf(path)) || extname(path) === extname(lead) || /\.(html|css|vue|svelte|sql)$/.test(path);
+  let taken: Candidate[] = [];
+  for (const role of ["source", ...more] as const) {
+    const files = inRole(ranking, role).filter(({ entry: { path } }) => isCode(path) && isProduct(path));
+    if ([...taken, ...files].reduce((sum, { entry }) => sum + entry.size, 0) > bytes) break;
+    taken = [...taken, ...files];
+  }
+  return taken;
 }

@@ -2,13 +2,23 @@ import { basename, dirname } from "node:path/posix";
 import { LIMITS } from "#core/limits.ts";
 import { ancestors } from "../../graph/imports/layout.ts";
 import { cleanPath, type Tree } from "../tree.ts";
-import { type Choice, chooseSources, chooseTests, companions, defines, open } from "./choose.ts";
-import { grant, tokensIn, type Wish } from "./excerpt.ts";
+import {
+  allThatFit,
+  bySubject,
+  type Choice,
+  chooseSources,
+  chooseTests,
+  companions,
+  defines,
+  open,
+  subjectsIn,
+} from "./choose.ts";
+import { BYTES_PER_TOKEN, grant, tokensIn, type Wish, whole } from "./excerpt.ts";
+import { callerWishes, changedNames, indexWishes } from "./followers.ts";
 import { type Candidate, prior, type Ranking, type Role, rankFiles } from "./rank.ts";
-import { type Request, readRequest } from "./request.ts";
+import { type Focus, type Request, readRequest } from "./request.ts";
 import {
   borrowedWishes,
-  type Focus,
   manifestWishes,
   mentionWishes,
   passageWishes,
@@ -22,6 +32,10 @@ const MAX_TOKENS = 100_000;
 const MAX_NAMED = 30;
 /** A name that more source files than this hold is too common for its uses to be worth showing. */
 const MAX_MENTIONS = 6;
+/** A repository whose code takes no more than this part of the budget is shown whole. */
+const SMALL_SHARE = 0.4;
+/** Milder than for tests and prose, since a change to a class can reach code that never names it. */
+const OFF_SUBJECT_SOURCE = 0.7;
 
 interface Question {
   query: string;
@@ -69,13 +83,22 @@ async function besides(
   const { path } = lead.page;
   const { wants } = request;
   const lacks = (role: Role): boolean => !named.some((file) => file.role === role);
+  const index = ({ role, page }: Choice, priority: number): Wish[] =>
+    request.adds && role === "doc" && prior(page.path, role) === 1
+      ? indexWishes(page, lead.page, focus, priority + 2)
+      : [];
   const best = async (role: Role, priority: number, fits = (_path: string) => true): Promise<Wish[]> => {
-    const files = lacks(role) ? companions(ranking, role, path).filter(({ entry }) => fits(entry.path)) : [];
-    return (await open(tree, files.slice(0, 1))).flatMap((choice) => WISHES[role](choice, focus, priority));
+    const files = lacks(role)
+      ? companions(ranking, role, path, focus.subjects).filter(({ entry }) => fits(entry.path))
+      : [];
+    return (await open(tree, files.slice(0, 1))).flatMap((choice) => [
+      ...WISHES[role](choice, focus, priority),
+      ...index(choice, priority),
+    ]);
   };
   const tests = async (): Promise<Wish[]> => {
     const inline = lead.page.symbols.some(({ kind }) => kind === "test") ? testWishes(lead.page, focus, 1, 1) : [];
-    const [first, second] = lacks("test") ? await chooseTests(tree, ranking, path) : [];
+    const [first, second] = lacks("test") ? await chooseTests(tree, ranking, path, focus.subjects) : [];
     if (!first) return inline;
     const rival = second && second.score >= first.score * 0.75 ? testWishes(second.page, focus, 7, 1) : [];
     return [...inline, ...WISHES.test(first, focus, inline.length > 0 ? 5 : 0), ...rival];
@@ -91,7 +114,7 @@ async function besides(
     wants.docs ? best("doc", wants.docs === "asked" ? 0 : 4, (file) => prior(file, "doc") === 1) : [],
     wants.dependencies ? best("manifest", 0.5, (file) => dirname(file) === nearestManifest) : [],
   ]);
-  return groups.flat();
+  return [...groups.flat(), ...named.flatMap((choice) => index(choice, 0))];
 }
 
 /** What a developer would open before making this change, verbatim and within the budget. */
@@ -101,10 +124,12 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
   const budget = Math.min(question.budget_tokens ?? DEFAULT_TOKENS, MAX_TOKENS);
   const request = readRequest(query);
   const ranking = await rankFiles(tree, request.terms);
-  const focus: Focus = { weights: ranking.weights, budget };
 
   const named = await open(tree, namedFiles(ranking, paths, request, query));
-  const ranked = await chooseSources(tree, ranking, paths);
+  const sources = await chooseSources(tree, ranking, paths);
+  const subjects = subjectsIn(sources, request.terms);
+  const ranked = bySubject(sources, subjects, OFF_SUBJECT_SOURCE);
+  const focus: Focus = { weights: ranking.weights, subjects, budget };
   const isNamed = ({ page }: Choice): boolean => named.some((file) => file.page.path === page.path);
   const given = named.filter(({ role }) => role === "source");
   const bar = (ranked[0]?.score ?? 0) * (given.length > 0 ? 0.9 : 0.7);
@@ -121,12 +146,24 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
       ranking.candidates.filter(({ role, terms }) => role === "source" && terms.has(term)).length <= MAX_MENTIONS,
   );
   const leading = lead ? sourceWishes(lead.page, focus, 0, "lead") : [];
+  const called = lead ? changedNames(lead.page, request.terms) : new Set<string>();
+  const small = allThatFit(
+    ranking,
+    lead?.page.path ?? "",
+    request.wants.tests ? ["test"] : [],
+    budget * SMALL_SHARE * BYTES_PER_TOKEN,
+  );
   const wishes = [
     ...leading,
     ...others.flatMap((file, at) =>
       isNamed(file) ? WISHES.source(file, focus, 0.2) : sourceWishes(file.page, focus, 1.5 + at / 2, "related"),
     ),
     ...rest.filter(({ score }) => score >= bar / 2).flatMap(({ page }) => mentionWishes(page, changing, 4)),
+    ...callerWishes(
+      [...given, ...found].map(({ page }) => page),
+      called,
+      2.5,
+    ),
     ...borrowedWishes(
       leading.filter(({ priority }) => priority < 2),
       rest.map(({ page }) => page).filter(({ path }) => prior(path, "source") === 1),
@@ -135,15 +172,18 @@ export async function context(tree: Tree, question: Question): Promise<{ text: s
     ),
     ...named.filter(({ role }) => role !== "source").flatMap((file) => WISHES[file.role](file, focus, 0)),
     ...(lead ? await besides(tree, ranking, request, lead, named, focus) : []),
+    ...(await open(tree, small))
+      .filter(({ page }) => page.lines.length > 0)
+      .map(({ page }) => ({ page, ranges: [whole(page)], priority: 6 })),
   ];
 
   const runnersUp = [...named, ...found, ...rest.filter(({ score }) => score >= bar * 0.7).slice(0, 4)];
   const footer = (files: Choice[]): string => `=== Not shown: ${files.map(({ page }) => page.path).join(", ")}`;
   const shown = grant(wishes, budget - tokensIn(footer(runnersUp)));
-  const left = runnersUp.filter(({ page }) => !shown.has(page));
+  const left = runnersUp.filter(({ page }) => !shown.has(page.path));
   const text = [...shown.values(), ...(left.length > 0 ? [footer(left)] : [])].join("\n");
   return {
     text: text || "Nothing matches the request. List folders or search.",
-    paths: [...shown.keys()].map(({ path }) => path),
+    paths: [...shown.keys()],
   };
 }

@@ -4,7 +4,7 @@ import { fitting } from "../listing.ts";
 /** First and last line, counted from 1. */
 export type Range = [first: number, last: number];
 
-const BYTES_PER_TOKEN = 3.5;
+export const BYTES_PER_TOKEN = 3.5;
 /** A gap shorter than this costs less to show than to mark. */
 const SHORT_GAP_CHARS = 100;
 const GAP_NAMES_CHARS = 60;
@@ -62,18 +62,20 @@ export interface Wish {
   priority: number;
 }
 
-/** Grants wishes in order of priority, passing over those that no longer fit. */
-export function grant(wishes: Wish[], budgetTokens: number): Map<Page, string> {
-  const granted = new Map<Page, { ranges: Range[]; text: string; tokens: number }>();
+/** Grants wishes in order of priority, passing over those that no longer fit. Gives the text by path. */
+export function grant(wishes: Wish[], budgetTokens: number): Map<string, string> {
+  const granted = new Map<string, { ranges: Range[]; text: string; tokens: number }>();
   let left = budgetTokens;
   for (const wish of wishes.toSorted((a, b) => a.priority - b.priority)) {
-    const before = granted.get(wish.page) ?? { ranges: [], tokens: 0 };
+    const before = granted.get(wish.page.path) ?? { ranges: [], tokens: 0 };
     const ranges = [...before.ranges, ...wish.ranges];
     const text = render(wish.page, ranges);
     const tokens = tokensIn(text) + 1;
     if (wish.ranges.length === 0 || tokens - before.tokens > left) continue;
     left -= tokens - before.tokens;
-    granted.set(wish.page, { ranges, text, tokens });
+    granted.set(wish.page.path, { ranges, text, tokens });
   }
-  return new Map(wishes.flatMap(({ page }) => (granted.has(page) ? [[page, granted.get(page)?.text ?? ""]] : [])));
+  return new Map(
+    wishes.flatMap(({ page: { path } }) => (granted.has(path) ? [[path, granted.get(path)?.text ?? ""]] : [])),
+  );
 }

@@ -33,9 +33,12 @@ const ASIDE =
   /(^|\/)(\.|(examples?|bench(marks?|es)?|demos?|docs?|fuzz|scripts|locales?|fixtures?|testdata)[/.])|(^|\/)(CHANGE|HISTORY|LICEN)/i;
 const DATA = /\.(json|ya?ml|toml|txt|xml|csv|ini|cfg|po)$|(^|\/)[^./]+$/;
 
+const TYPE_TEST = /\.(test-d|tst)\.[cm]?tsx?$|(^|\/)(test-d|type-?tests?)\/.*(?<!\.d)\.[cm]?tsx?$/;
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+
 function roleOf(path: string): Role {
   if (MANIFEST.test(path)) return "manifest";
-  if (/\.(test-d|tst)\.[cm]?ts$/.test(path)) return "type-test";
+  if (TYPE_TEST.test(path)) return "type-test";
   if (/\.(d\.[cm]?ts|pyi)$/.test(path)) return "types";
   return isDocPath(path) ? "doc" : isTestPath(path) ? "test" : "source";
 }
@@ -44,6 +47,21 @@ function roleOf(path: string): Role {
 export function prior(path: string, role: Role): number {
   if (role === "doc") return /(^|\/)(CHANGE|HISTORY|LICEN|\.)/i.test(path) || isTestPath(path) ? 0.2 : 1;
   return (ASIDE.test(path) ? 0.35 : 1) * (DATA.test(path) ? 0.5 : 1);
+}
+
+/** A source file that is neither an example, data nor a tool's settings. */
+export const isProduct = (path: string): boolean => prior(path, "source") === 1 && !/\.config\.\w+$/.test(path);
+
+/** Where the code and most tests are JavaScript, a test in TypeScript is there to try the type declarations. */
+function withTypeTests(files: Candidate[]): Candidate[] {
+  const having = (role: Role, name: RegExp): Candidate[] =>
+    files.filter((file) => file.role === role && name.test(file.entry.path));
+  const typed = new Set(having("test", TYPESCRIPT));
+  const isUntyped =
+    having("types", TYPESCRIPT).length > 0 &&
+    having("test", /\.[cm]?jsx?$/).length >= typed.size &&
+    !having("source", TYPESCRIPT).some(({ entry: { path } }) => isProduct(path));
+  return isUntyped ? files.map((file) => (typed.has(file) ? { ...file, role: "type-test" } : file)) : files;
 }
 
 /** One pass of ripgrep, so that a large repository is ranked without being parsed. */
@@ -116,5 +134,5 @@ export async function rankFiles(tree: Tree, terms: Term[]): Promise<Ranking> {
     const role = roleOf(entry.path);
     return { entry, role, score: (score + inPath) * prior(entry.path, role), inPath, terms: new Set(held.keys()) };
   });
-  return { candidates: candidates.sort((a, b) => b.score - a.score), weights };
+  return { candidates: withTypeTests(candidates).sort((a, b) => b.score - a.score), weights };
 }

@@ -5,12 +5,24 @@ export interface Term {
   weight: number;
   /** Set when the request wrote it as code. */
   identifier?: string;
+  /** Set for two words in a row: matches a name that is made of just these. */
+  wholeName?: RegExp;
+}
+
+/** What the lines to show are chosen by. */
+export interface Focus {
+  weights: Map<Term, number>;
+  /** The classes and types of the repository that the request names exactly. */
+  subjects: Term[];
+  budget: number;
 }
 
 export interface Request {
   terms: Term[];
   /** Words that look like paths or file names. */
   files: string[];
+  /** Whether it adds to the interface. */
+  adds: boolean;
   /** What the request calls for besides code. `implied`: it adds to the interface but does not say so. */
   wants: { tests: boolean; types?: "asked" | "implied"; docs?: "asked" | "implied"; dependencies: boolean };
 }
@@ -62,8 +74,13 @@ function identifiersIn(query: string): string[] {
     query.match(
       /\b[A-Za-z_]\w*(?=\()|\b[A-Za-z]\w*?(?:[a-z\d][A-Z]|_[A-Za-z\d])\w*|(?<=--)[a-z][\w-]+|\b[A-Za-z]+(?:-\w+){2,}/g,
     ) ?? [];
+  // LRUCache, __missing__, and "the Parser class".
+  const others =
+    query.match(/\b[A-Z]{2,}[a-z]{2}\w*|\b_+[A-Za-z]\w*|\b[A-Z]\w+(?= (?:class|struct|trait|interface)\b)/g) ?? [];
   const members = query.match(/(?<=[a-z]{2}\.|::)[A-Za-z_]\w{3,}|\b[A-Z][a-z]\w+(?=\.\w|::)/g) ?? [];
-  return [...new Set([...quoted, ...shaped, ...members])].filter((name) => name.length > 1 && name.length < 80);
+  return [
+    ...new Set([...quoted, ...shaped, ...members, ...others.filter((name) => !FILLER.has(name.toLowerCase()))]),
+  ].filter((name) => name.length > 1 && name.length < 80);
 }
 
 function termsOf(query: string): Term[] {
@@ -79,7 +96,9 @@ function termsOf(query: string): Term[] {
   );
   return [
     ...identifiers.map((name) => term(`\\b${name}\\b`, 2.5, name)),
-    ...[...new Set(pairs)].slice(0, MAX_WORDS).map((source) => term(source, 1.5)),
+    ...[...new Set(pairs)]
+      .slice(0, MAX_WORDS)
+      .map((source) => ({ ...term(source, 1.5), wholeName: new RegExp(`^_*${source}[a-z]{0,3}$`, "u") })),
     ...words,
   ];
 }
@@ -95,6 +114,7 @@ export function readRequest(query: string): Request {
       .split(/[\s`'"(),:;]+/)
       .map((word) => word.replace(/^\.\/|\.+$/g, ""))
       .filter((word) => /\w[./]\w/.test(word)),
+    adds,
     wants: {
       tests: !isQuestion || /\btest/i.test(query),
       types: need(/\b(types|typings?|type (definitions?|declarations?|stubs?)|typescript)\b|\.d\.ts|\.pyi/i),

@@ -1,14 +1,9 @@
 import type { CodeSymbol } from "../../graph/extract.ts";
 import { blocksOf, CODE_BLOCK_CHARS, framed, scoreBlocks } from "./blocks.ts";
 import { type Page, type Range, textOf, tokensIn, type Wish, whole } from "./excerpt.ts";
-import { countIn, type Term } from "./request.ts";
+import { countIn, type Focus, type Term } from "./request.ts";
 
 // What to show of each kind of file. `priority` is that of a file's most needed lines; the rest come later.
-
-export interface Focus {
-  weights: Map<Term, number>;
-  budget: number;
-}
 
 const HEAD_CHARS = 1200;
 const HELPER_CHARS = 700;
@@ -73,18 +68,14 @@ const DEPTHS = {
 };
 
 /** A file that will probably be edited. */
-export function sourceWishes(
-  page: Page,
-  { weights, budget }: Focus,
-  priority: number,
-  depth: keyof typeof DEPTHS,
-): Wish[] {
+export function sourceWishes(page: Page, focus: Focus, priority: number, depth: keyof typeof DEPTHS): Wish[] {
+  const { budget } = focus;
   const { share, most, least } = DEPTHS[depth];
   const all = size(page) <= budget * share ? [wish(page, priority, whole(page))] : [];
   const inTests = (line: number): boolean =>
     page.symbols.some(({ kind, start, end }) => kind === "test" && start <= line && line <= end);
   const blocks = blocksOf(page, CODE_BLOCK_CHARS).filter(({ range }) => !inTests(range[0]));
-  const relevant = scoreBlocks(page, blocks, weights)
+  const relevant = scoreBlocks(page, blocks, focus)
     .filter(({ score }) => score >= least)
     .slice(0, most);
   const best = relevant.slice(0, 2);
@@ -135,12 +126,12 @@ export function mentionWishes(page: Page, terms: Term[], priority: number): Wish
 }
 
 /** Enough to add a test in the file's own manner: its set-up, the nearest tests, and its end. */
-export function testWishes(page: Page, { weights }: Focus, priority: number, examples: number): Wish[] {
+export function testWishes(page: Page, focus: Focus, priority: number, examples: number): Wish[] {
   const blocks = blocksOf(page, 2000);
   const tests = blocks.filter(
     ({ symbol, range }) => symbol?.kind === "test" && symbol.end === range[1] && symbol.line >= range[0],
   );
-  const ranked = scoreBlocks(page, tests.length > 0 ? tests : blocks, weights);
+  const ranked = scoreBlocks(page, tests.length > 0 ? tests : blocks, focus);
   const chosen = (ranked.length > 0 ? ranked.filter(({ score }) => score >= 0.7) : tests.slice(-1)).slice(0, examples);
   return [
     wish(page, priority, ...head(page), tail(page)),
@@ -153,9 +144,9 @@ export function testWishes(page: Page, { weights }: Focus, priority: number, exa
 }
 
 /** Declarations and prose are edited in one or two places, next to what resembles the change. */
-export function passageWishes(page: Page, { weights }: Focus, priority: number, passages: number): Wish[] {
+export function passageWishes(page: Page, focus: Focus, priority: number, passages: number): Wish[] {
   if (size(page) <= 300) return [wish(page, priority, whole(page))];
-  const ranked = scoreBlocks(page, blocksOf(page, 900), weights).filter(({ score }) => score >= 0.4);
+  const ranked = scoreBlocks(page, blocksOf(page, 900), focus).filter(({ score }) => score >= 0.4);
   if (ranked.length === 0) return [wish(page, priority, [1, Math.min(30, page.lines.length)])];
   return ranked.slice(0, passages).map((block) => wish(page, priority + (1 - block.score) * 5, ...framed(block)));
 }
