@@ -140,6 +140,13 @@ describe("graph questions", () => {
 describe("the stored index", () => {
   const records = (cacheDir: string) => readFileSync(join(cacheDir, "code-graph"), "utf8").split("\n").length - 1;
 
+  it("parses a blob once, however many paths hold it", async () => {
+    const same = "export function twin() {}\n";
+    const { ask, job } = await codebase({ "a.js": same, "b.js": same });
+    expect(await ask("find_symbol", { name: "twin" })).toMatch(/a\.js[\s\S]*b\.js/);
+    expect(records(job.cacheDir)).toBe(1);
+  });
+
   it("is built on threads, grows by the changed blob only, and survives a restart and a torn write", async () => {
     const filler = `// ${"filler ".repeat(10)}\n`.repeat(60);
     const files = Array.from({ length: 150 }, (_, at) => [`f${at}.js`, `${filler}function f${at}() {}\n`]);

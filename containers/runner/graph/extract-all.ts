@@ -14,7 +14,7 @@ export interface Source {
 
 /** Below this, starting threads costs more than it saves, and the runner's other jobs are not held up for long. */
 const IN_PROCESS_BYTES = 600_000;
-const BATCH_FILES = 100;
+const BATCH_FILES = 50;
 const MAX_THREADS = 4;
 /** Installed under node_modules, a thread needs the same loader as this process to run TypeScript. */
 const LOADER_FLAGS = process.execArgv.filter(
@@ -51,15 +51,21 @@ export async function extractAll(
   };
   if (entries.reduce((bytes, { size }) => bytes + size, 0) <= IN_PROCESS_BYTES) return drain(extractBatch);
 
-  const threads = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(entries.length / BATCH_FILES));
+  const threads = Math.min(availableParallelism(), MAX_THREADS, Math.ceil(entries.length / (2 * BATCH_FILES)));
   await Promise.all(
     Array.from({ length: threads }, async () => {
       await using thread = new Worker(new URL("extract-thread.ts", import.meta.url), { execArgv: LOADER_FLAGS });
-      await drain(async (batch) => {
-        thread.postMessage(batch);
-        const [facts] = await once(thread, "message", { signal: tree.job.signal });
-        return facts;
-      });
+      let turn: Promise<string[]> = Promise.resolve([]);
+      const parse = (batch: Source[]): Promise<string[]> => {
+        turn = turn.then(async () => {
+          thread.postMessage(batch);
+          const [facts] = await once(thread, "message", { signal: tree.job.signal });
+          return facts;
+        });
+        return turn;
+      };
+      // Two feeders, so that the thread parses one batch while the other is read from git or stored.
+      await Promise.all([drain(parse), drain(parse)]);
     }),
   );
 }

@@ -50,7 +50,13 @@ function queryFor(language: Language, tree: Tree): Query {
 const PREAMBLE = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#(?!!)|@)/;
 const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/im;
 
-function symbolAt(node: Node, name: Node, kind: CodeSymbol["kind"], lines: string[]): CodeSymbol {
+function symbolAt(
+  node: Node,
+  name: Node,
+  kind: CodeSymbol["kind"],
+  owner: string | undefined,
+  lines: string[],
+): CodeSymbol {
   const first = node.startPosition.row;
   let top = first;
   while (top > 0 && PREAMBLE.test(lines[top - 1] ?? "")) top--;
@@ -61,6 +67,7 @@ function symbolAt(node: Node, name: Node, kind: CodeSymbol["kind"], lines: strin
     start: top + 1,
     line: name.startPosition.row + 1,
     end: node.endPosition.row + 1,
+    owner,
   };
 }
 
@@ -84,22 +91,27 @@ function withOwners(placed: Placed[]): CodeSymbol[] {
 }
 
 function namesOutside(prose: [number, number][], text: string): string {
-  const found = new Map<string, number[]>();
+  const found = new Map<string, { last: number; entry: string }>();
+  const words = /[A-Za-z_$\u00aa-\uffff][\w$\u00aa-\uffff]*/g;
   let line = 1;
+  let lineEnd = text.indexOf("\n");
   let next = 0;
   prose.sort((a, b) => a[0] - b[0]);
-  for (const { 0: word, index } of text.matchAll(/\n|[A-Za-z_$\u00aa-\uffff][\w$\u00aa-\uffff]*/g)) {
-    if (word === "\n") {
-      line++;
+  for (let match = words.exec(text); match; match = words.exec(text)) {
+    const { 0: word, index } = match;
+    while (next < prose.length && (prose[next] as [number, number])[1] <= index) next++;
+    const around = prose[next];
+    if (around && around[0] <= index) {
+      // Comments can be most of a file, so their words are not even matched.
+      words.lastIndex = Math.max(words.lastIndex, around[1] - 1);
       continue;
     }
-    while ((prose[next]?.[1] ?? Infinity) <= index) next++;
-    if ((prose[next]?.[0] ?? Infinity) <= index) continue;
-    const lines = found.get(word);
-    if (!lines) found.set(word, [line]);
-    else if (lines.at(-1) !== line) lines.push(line);
+    for (; lineEnd >= 0 && lineEnd < index; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
+    const known = found.get(word);
+    if (!known) found.set(word, { last: line, entry: `\n${word} ${line}` });
+    else if (known.last !== line) [known.last, known.entry] = [line, `${known.entry},${line}`];
   }
-  return `\n${[...found].map(([word, lines]) => `${word} ${lines}`).join("\n")}\n`;
+  return `${Array.from(found.values(), ({ entry }) => entry).join("") || "\n"}\n`;
 }
 
 export function extract(path: string, text: string): Promise<FileFacts> {
@@ -133,7 +145,7 @@ export function extract(path: string, text: string): Promise<FileFacts> {
       const owner = captured("owner")?.text.match(/\w+/)?.[0];
       const node = captured(kind) as Node;
       symbols.set(name.startIndex, {
-        symbol: { ...symbolAt(node, name, kind, lines), owner },
+        symbol: symbolAt(node, name, kind, owner, lines),
         from: node.startIndex,
         to: node.endIndex,
       });

@@ -58,7 +58,8 @@ async function update(tree: Tree, entries: TreeEntry[]): Promise<Known> {
   await mkdir(cacheDir, { recursive: true });
   const known = repositories.get(cacheDir) ?? (await load(file));
   const missing = entries.filter((entry) => entry.size <= MAX_FILE_BYTES && !known.has(keyOf(entry)));
-  await extractAll(tree, missing, async (batch, facts) => {
+  const distinct = new Map(missing.map((entry) => [keyOf(entry), entry]));
+  await extractAll(tree, [...distinct.values()], async (batch, facts) => {
     const keys = batch.map(keyOf);
     for (const [index, key] of keys.entries()) known.set(key, JSON.parse(facts[index] as string));
     await appendFile(file, keys.map((key, index) => record(key, facts[index])).join(""));

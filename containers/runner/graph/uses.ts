@@ -39,8 +39,11 @@ class Lines {
   }
 
   #startsOf(path: string): number[] {
-    const breaks = (): number[] => [...(this.#texts.get(path) ?? "").matchAll(/\n/g)].map(({ index }) => index + 1);
-    const starts = this.#starts.get(path) ?? [0, ...breaks()];
+    const known = this.#starts.get(path);
+    if (known) return known;
+    const text = this.#texts.get(path) ?? "";
+    const starts = [0];
+    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
     this.#starts.set(path, starts);
     return starts;
   }
@@ -87,9 +90,11 @@ async function checked(
 
   for (const start of starts) {
     const groups = await project.languageService.getReferencedSymbolsForNode(start, start.getStart());
-    for (const node of await Promise.all(
-      groups.flatMap(({ references }) => references.map((at) => at.resolve(project))),
-    )) {
+    const handles = groups.flatMap(({ references }) => references);
+    // A handle fetches its whole file unless that has already arrived, so each file is fetched once, first.
+    const paths = new Set(handles.map(({ path }) => path));
+    await Promise.all([...paths].map((path) => project.program.getSourceFileByPath(path)));
+    for (const node of await Promise.all(handles.map((handle) => handle.resolve(project)))) {
       const file = node?.getSourceFile().fileName.slice(ROOT.length + 1) ?? "";
       if (!node || !texts.has(file)) continue;
       add(exact, file, lines.at(file, node.getStart()));
@@ -117,8 +122,9 @@ const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Langua
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
   const families = new Set(definitions.map(({ path }) => familyOf(path)));
   const named: Places = new Map();
+  const bare = name.replace(/^#/, "");
   for (const [path, facts] of graph.files) {
-    const lines = linesNaming(facts, name.replace(/^#/, ""));
+    const lines = linesNaming(facts, bare);
     if (lines.length > 0 && (families.size === 0 || families.has(familyOf(path)))) named.set(path, lines);
   }
 
