@@ -92,6 +92,7 @@ it.each([
   ["Speed up HTTPClient", ["HTTPClient"]],
   ["It skips __missing__", ["__missing__"]],
   ["Split the Parser class", ["Parser"]],
+  ["The retry decorator calls the same function twice", ["retry"]],
   ["The class drops URLs and IDs", []],
 ])("reads the names in %j", (query, names) => {
   expect(readRequest(query).terms.flatMap(({ identifier }) => identifier ?? [])).toEqual(names);

@@ -3,7 +3,8 @@ import { isLockfile } from "#core/policy/paths.ts";
 /** Other people's code, kept in the repository. A plain regex, because this is asked of every path. */
 export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third_party|\.yarn)\//.test(path);
 
-const BUILT = /(^|\/)(dist|coverage|__snapshots__)\/|[.-]min\.\w+$|\.(map|snap|lock|svg|pb\.go)$|_pb2\.pyi?$/;
+const BUILT =
+  /(^|\/)(dist|coverage|__snapshots__)\/|\.egg-info\/|(^|\/)PKG-INFO$|[.-]min\.\w+$|\.(map|snap|lock|svg|pb\.go)$|_pb2\.pyi?$/;
 
 export const isMinified = (text: string): boolean => text.length > 2000 && text.length / text.split("\n").length > 300;
 

@@ -74,9 +74,11 @@ function identifiersIn(query: string): string[] {
     query.match(
       /\b[A-Za-z_]\w*(?=\()|\b[A-Za-z]\w*?(?:[a-z\d][A-Z]|_[A-Za-z\d])\w*|(?<=--)[a-z][\w-]+|\b[A-Za-z]+(?:-\w+){2,}/g,
     ) ?? [];
-  // LRUCache, __missing__, and "the Parser class".
+  // LRUCache, __missing__, "the Parser class" and "the cached decorator".
   const others =
-    query.match(/\b[A-Z]{2,}[a-z]{2}\w*|\b_+[A-Za-z]\w*|\b[A-Z]\w+(?= (?:class|struct|trait|interface)\b)/g) ?? [];
+    query.match(
+      /\b[A-Z]{2,}[a-z]{2}\w*|\b_+[A-Za-z]\w*|(?<=\b[Tt]he )\w+(?= (?:class|struct|trait|interface|function|method|decorator)\b)/g,
+    ) ?? [];
   const members = query.match(/(?<=[a-z]{2}\.|::)[A-Za-z_]\w{3,}|\b[A-Z][a-z]\w+(?=\.\w|::)/g) ?? [];
   return [
     ...new Set([...quoted, ...shaped, ...members, ...others.filter((name) => !FILLER.has(name.toLowerCase()))]),
