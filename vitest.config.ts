@@ -29,7 +29,8 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("unit"),
-      project("runner"),
+      // These install from package registries, which drop a connection now and then.
+      project("runner", { retry: 1 }),
       { ...project("workers"), plugins: [inWorkerd] },
       // These share one running instance.
       project("system", { globalSetup: "tests/support/global-setup.ts", maxConcurrency: 3 }),

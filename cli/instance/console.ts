@@ -14,7 +14,17 @@ const KEEP_MS = 30 * 86_400_000;
 
 /** In a process of its own, so that the launcher does not keep the bundler's memory. */
 async function vite(outDir: string): Promise<void> {
-  const options = ["--outDir", outDir, "--emptyOutDir", "--logLevel", "error", "--configLoader", "runner"];
+  // Each build has a folder of its own, so instances that start together need not take turns.
+  const options = [
+    "--bypass-lock",
+    "--outDir",
+    outDir,
+    "--emptyOutDir",
+    "--logLevel",
+    "error",
+    "--configLoader",
+    "runner",
+  ];
   await promisify(execFile)(process.execPath, [packageFile("vite", "bin/vite.js"), "build", ...options], {
     cwd: join(ROOT, "web"),
     // Under a test runner, React would otherwise be its development build.

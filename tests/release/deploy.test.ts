@@ -7,9 +7,9 @@ import { buildAll } from "../../cli/deploy/deploy.ts";
 import { provision } from "../../cli/deploy/provision.ts";
 import { listWorkers } from "../../cli/instance/build.ts";
 import { holdsRecords } from "../../cli/instance/configs.ts";
-import { serve } from "../runner/servers.ts";
 import { ACCOUNT, startCloudflare } from "../support/cloudflare.ts";
 import { scratch } from "../support/git.ts";
+import { serve } from "../support/http.ts";
 import { BIN, cleanEnv } from "../support/instance.ts";
 
 test("a first deployment makes everything, and one from a second machine replaces no secret key", async () => {

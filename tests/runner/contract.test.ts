@@ -4,7 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { diffText, type Edit } from "#core/schemas/patch.ts";
-import { clientOf, failure, serve, serveGit, startRunner } from "./servers.ts";
+import { serve, serveGit } from "../support/http.ts";
+import { clientOf, failure, startRunner } from "./servers.ts";
 import { type Files, git, makeRepository } from "./support.ts";
 
 const TOKEN = "Bearer forge-token-0123456789";

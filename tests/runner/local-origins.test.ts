@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { publish, resolve } from "../../containers/runner/git/branches.ts";
 import { run } from "../../containers/runner/workspace/files.ts";
-import { failure, serveGit } from "./servers.ts";
+import { serveGit } from "../support/http.ts";
+import { failure } from "./servers.ts";
 import { git, makeJob, makeRepository, temporaryFolder } from "./support.ts";
 
 function clone(url: string, ...flags: string[]): string {

@@ -4,7 +4,7 @@ import { beforeAll, expect, it } from "vitest";
 import type { Access } from "#core/runner/job.ts";
 import { findProgram } from "../../containers/runner/confinement/toolchains.ts";
 import { run } from "../../containers/runner/workspace/files.ts";
-import { serve } from "./servers.ts";
+import { serve } from "../support/http.ts";
 import { makeJob, setUp, temporaryFolder } from "./support.ts";
 
 type Server = Awaited<ReturnType<typeof serve>>;

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { findProgram } from "../../containers/runner/confinement/toolchains.ts";
 import { run } from "../../containers/runner/workspace/files.ts";
-import { failure, MAIN, serveGit, startRunner } from "./servers.ts";
+import { serveGit } from "../support/http.ts";
+import { failure, MAIN, startRunner } from "./servers.ts";
 import { makeRepository, temporaryFolder } from "./support.ts";
 
 const repository = makeRepository({ "a.txt": "a\n" });

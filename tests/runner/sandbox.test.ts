@@ -5,7 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { createTestHarness } from "wrangler";
 import { QUIET_WRANGLER } from "../../cli/instance/children.ts";
-import { serve, serveGit, startRunner } from "./servers.ts";
+import { serve, serveGit } from "../support/http.ts";
+import { startRunner } from "./servers.ts";
 import { git, makeRepository, temporaryFolder } from "./support.ts";
 
 const LOGIN = { username: "me", password: "forge-secret-0123" };

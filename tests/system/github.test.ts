@@ -194,6 +194,7 @@ describe.concurrent("with GitHub", () => {
 
     function closeMeanwhile() {
       pull.state = "closed";
+      git(hub.bare, "update-ref", "-d", `refs/heads/${first.branch}`);
       return ROUNDING.patch;
     }
     shop.script({ ...ROUNDING, patch: closeMeanwhile });
@@ -203,7 +204,8 @@ describe.concurrent("with GitHub", () => {
       corrections: [],
       question: expect.stringContaining("is closed. The patch is kept."),
     });
-    expect(shop.head(pull)).toBe(second.commit);
+    expect(branchesOf(hub.bare)).toEqual(["main"]);
+    git(hub.bare, "branch", first.branch, second.commit);
     await shop.send("pull_request", { action: "closed", pull_request: { number: pull.number } });
     await shop.idle();
     // No webhook tells of this.

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { test } from "vitest";
-import { serve } from "../runner/servers.ts";
+import { serve } from "../support/http.ts";
 import { newTenant, shopTenant } from "../support/system.ts";
 import { until } from "../support/tenant.ts";
 

@@ -5,9 +5,9 @@ import { clientOf } from "#core/forge/client.ts";
 import { pkcs8Of } from "#core/forge/private-key.ts";
 import { ForgeSettings } from "#core/tenants/repo-settings.ts";
 import { EVENTS, Payload, readDelivery } from "../../workers/gateway/forge/events.ts";
-import { serve } from "../runner/servers.ts";
 import { conform, DESCRIPTION } from "../support/forge/description.ts";
 import { APP_KEY, WEBHOOK_EXAMPLES } from "../support/forge/github.ts";
+import { serve } from "../support/http.ts";
 
 test("each of GitHub's example payloads is read, and only the expected ones ask for anything", () => {
   const asked = new Set();

@@ -59,7 +59,11 @@ function describeRoot(source: Source, dir: string, modules: Map<string, string>)
       if (vendored || patched.blob(manifest) === site.base.blob(manifest)) return installed;
       const tree = await withBaseLockfiles(site, patched.tree, [sums]);
       // Unlike `go mod tidy`, this adds what the imports need and leaves the rest alone. No code of the module runs.
-      const resolve = inRoot("GOWORK=off go list -mod=mod -e -deps -test ./... >/dev/null && go mod download");
+      const list = "GOWORK=off go list -mod=mod -e -deps -test ./... >/dev/null";
+      // `-e` hides a download that failed, which would leave go.sum short. Naming the modules does not.
+      const direct =
+        "$(GOWORK=off go list -mod=mod -m -f '{{if not (or .Main .Indirect .Replace)}}{{.Path}}{{end}}' all)";
+      const resolve = inRoot(`${list} && GOWORK=off go mod download ${direct} && go mod download`);
       return updateLayer(site, {
         key: tree,
         tree,
