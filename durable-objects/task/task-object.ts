@@ -13,6 +13,7 @@ import { openSteps } from "./machine/plan.ts";
 import type { Change, Event, NewTask, Task } from "./machine/state.ts";
 import { newTask, transition } from "./machine/transition.ts";
 import { viewOf } from "./machine/view.ts";
+import { pace } from "./pace.ts";
 import { perform } from "./perform.ts";
 import { TaskStore } from "./store.ts";
 
@@ -21,8 +22,8 @@ const WATCHDOG_MS = 10_000;
 const QUEUE_CHECK_MS = 60_000;
 /** Cloudflare counts Worker invocations per request, so a long run of steps is spread over alarms. */
 const CALLS_PER_ALARM = 16;
-/** Events other than a task coming to rest are delivered in batches. */
-const BATCH_MS = 1000;
+/** Events other than a task coming to rest are delivered in batches, and mere progress in longer ones. */
+const BATCH_MS = { news: 1000, progress: 10_000 };
 const MAX_DELIVERY_TRIES = 24;
 const TENANT_CACHE_MS = 2000;
 const ANSWER_WAIT_MS = 60_000;
@@ -247,8 +248,11 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
     };
     const deliveries = (Object.keys(LISTENERS) as (keyof typeof LISTENERS)[]).flatMap((name) => {
       const { seq, not_before } = this.#store.cursor(name);
-      const [first] = this.#store.eventsAfter(seq, 1);
-      const dueAt = Math.max(not_before, isSettled(task.state) ? 0 : (first?.at ?? 0) + BATCH_MS);
+      const pending = this.#store.eventsAfter(seq);
+      const [first] = pending;
+      const isNews = ({ type }: TaskEvent): boolean => type === "state" || type === "message";
+      const batchEnd = (first?.at ?? 0) + BATCH_MS[pending.some(isNews) ? "news" : "progress"];
+      const dueAt = Math.max(not_before, isSettled(task.state) ? 0 : batchEnd);
       return first ? [{ name, dueAt, run: () => this.#deliver(name) }] : [];
     });
     return [
@@ -279,7 +283,8 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
         continue;
       }
       if (name !== "records") this.#calls++;
-      const finished = Promise.resolve()
+      // A reader of a task at rest waits for its records.
+      const finished = (name === "records" && isSettled(task.state) ? Promise.resolve() : pace())
         .then(run)
         .catch((error: unknown) => {
           log("chore-failed", { tenant: task.tenant, task: task.id, chore: name, error: failureOf(error).message });
