@@ -64,7 +64,7 @@ export function spawnRunner(program: string, home: string, port: number, token: 
   ];
   const child = spawn(process.execPath, [...loader, program], { env, cwd: home });
   // Checks can fill every core, and the API should answer all the same.
-  if (child.pid) setPriority(child.pid, Math.min(getPriority() + 5, 19));
+  if (child.pid) setPriority(child.pid, Math.min(getPriority() + 10, 19));
   return watch("runner", child, log, once(createInterface(child.stdout), "line"));
 }
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { LIMITS } from "#core/limits.ts";
 import type { Command, CommandResult } from "../context.ts";
-import { signalGroup } from "../git/run-git.ts";
+import { keepNice, signalGroup } from "../git/run-git.ts";
 import { MEMORY_BYTES } from "./bubblewrap.ts";
 import { BoundedOutput } from "./output.ts";
 import { hostPath } from "./toolchains.ts";
@@ -20,6 +20,7 @@ export async function supervise(
   const env = { PATH: `${hostPath().join(":")}:/usr/bin:/bin` };
   // The last descriptor stays open for as long as the sandbox has a process, so `close` means that none is left.
   const child = spawn(program, args, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe", "pipe"], detached: true });
+  keepNice(child.pid);
   let stopped: "time" | "memory" | "signal" | undefined;
   const stop = (why: typeof stopped): void => {
     stopped ??= why;

@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { writeFile } from "node:fs";
+import { getPriority } from "node:os";
 import { buffer, text } from "node:stream/consumers";
 import { AgentikasError } from "#core/errors.ts";
 
@@ -52,6 +54,7 @@ export async function tryGit(gitDir: string, args: string[], options: GitOptions
   signal?.throwIfAborted();
   // A group of its own, so that stopping it also stops ssh or the HTTP helper, and none can prompt on a terminal.
   const child = spawn("git", args, { cwd: "/", env: gitEnvironment(gitDir, options), detached: Boolean(signal) });
+  if (signal) keepNice(child.pid);
   const stop = (): void => signalGroup(child.pid, "SIGTERM");
   signal?.addEventListener("abort", stop);
   child.stdin.on("error", () => {}).end(options.input);
@@ -72,6 +75,14 @@ export async function runGit(gitDir: string, args: string[], options?: GitOption
   const { code, stdout, stderr } = await tryGit(gitDir, args, options);
   if (code !== 0) throw new AgentikasError("git-failed", `git ${args[0]} failed: ${stderr.trim().slice(0, 2000)}`);
   return stdout;
+}
+
+/**
+ * Linux shares processors between sessions first, and by nice value only within one. A detached child has a session of
+ * its own, which must be told the runner's nice value, or each command would count for as much as the whole gateway.
+ */
+export function keepNice(pid: number | undefined): void {
+  if (pid && getPriority() > 0) writeFile(`/proc/${pid}/autogroup`, String(getPriority()), () => undefined);
 }
 
 export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
