@@ -110,6 +110,8 @@ export function spawnWrangler(home: string, port: number, configs: string[], log
     env,
     cwd: join(home, "run"),
     stdio: ["ignore", "pipe", "pipe", "ipc"],
+    // Ctrl-C reaches a terminal's whole group, and the Workers must outlive it long enough to cancel the task.
+    detached: process.platform !== "win32",
   });
   // After an error in a config or at a Worker's start, wrangler waits for an edit that will never come.
   let giveUp: NodeJS.Timeout | undefined;

@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { branchesOf, git, makeCheckout, scratch } from "../support/git.ts";
-import { BIN, cleanEnv } from "../support/instance.ts";
+import { BIN, cleanEnv, startInstance } from "../support/instance.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { scripted } from "../support/script.ts";
 import { FILES, REQUEST, SCRIPT } from "../support/shop.ts";
+import { request } from "../support/tenant.ts";
 
 const home = scratch();
 
@@ -52,6 +53,28 @@ test("run asks in the terminal, can be resumed, and leaves the checkout as it wa
   expect(git(cwd, "branch", "--show-current")).toBe("trunk");
   expect(branchesOf(cwd)).toHaveLength(2);
   expect(readFileSync(join(cwd, "src/cart.js"), "utf8")).toBe("// not committed\n");
+});
+
+test("Ctrl-C cancels the task, so that it spends nothing at the next start", async () => {
+  const asked = Promise.withResolvers();
+  const model = await startModelServer(() => new Promise(() => asked.resolve()));
+  const env = cleanEnv({ AGENTIKAS_HOME: home, ANTHROPIC_API_KEY: "key", ANTHROPIC_BASE_URL: model.url });
+  const child = spawn(process.execPath, [BIN, "run", REQUEST], {
+    cwd: makeCheckout(FILES),
+    env,
+    detached: true,
+    stdio: "ignore",
+  });
+  await asked.promise;
+  process.kill(-child.pid, "SIGINT");
+  expect(await once(child, "exit")).toEqual([130, null]);
+
+  const { url, stop } = await startInstance({ AGENTIKAS_HOME: home });
+  const [{ id }] = (await request(url, "GET", "/t/local/tasks")).json.tasks;
+  const { json } = await request(url, "GET", `/t/local/tasks/${id}`);
+  await stop();
+  model.close();
+  expect(json.state).toBe("canceled");
 });
 
 test("what cannot start says why", async () => {
