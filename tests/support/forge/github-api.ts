@@ -10,7 +10,13 @@ export const covers = (granted, name, level) => granted[name] === "write" || gra
 
 /** Each route is `[what it needs, handler]`. A handler gives `[status, body, headers]`. */
 export function routesOf(hub) {
-  const headOf = (branch) => git(hub.bare, "rev-parse", branch);
+  // Like GitHub, it still knows the last commit of a branch that was deleted.
+  function headOf(branch) {
+    hub.heads ??= {};
+    hub.heads[branch] =
+      git(hub.bare, "for-each-ref", "--format=%(objectname)", `refs/heads/${branch}`) || hub.heads[branch];
+    return hub.heads[branch];
+  }
   const side = (ref, id) => ({ ref, sha: headOf(ref), repo: { id } });
   const summary = ({ number, title, body, state, draft, head, base, fork, merged_at }) => ({
     ...{ number, title, body, state, draft, merged_at },
