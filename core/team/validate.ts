@@ -187,7 +187,7 @@ function* checkGraph(team: Team, shape: Shape): Generator<Problem> {
 export function validateTeam(text: string, skills: string[]): { team?: Team; problems: Problem[] } {
   let written: unknown;
   try {
-    written = parse(text, { merge: true });
+    written = parse(text.replace(/\r\n?/g, "\n"), { merge: true }) ?? {};
   } catch (error) {
     return { problems: [problem("bad-yaml", (error as Error).message, "Mend the YAML.")] };
   }
@@ -195,7 +195,9 @@ export function validateTeam(text: string, skills: string[]): { team?: Team; pro
   if (!team) {
     const remedy = "See docs/team.md for the fields.";
     return {
-      problems: error.issues.map(({ path, message }) => problem("bad-field", `${path.join(".")}: ${message}`, remedy)),
+      problems: error.issues.map(({ path, message }) =>
+        problem("bad-field", `${path.join(".") || "The file"}: ${message}.`, remedy),
+      ),
     };
   }
   const problems = [...checkNames(team, skills)];

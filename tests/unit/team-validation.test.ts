@@ -13,6 +13,7 @@ const edge = (team, from, to) =>
 
 test("the shipped team is valid, also as Windows saves it", () => {
   expect(check(skills["team.yaml"]).problems).toEqual([]);
+  expect(check(skills["team.yaml"].replaceAll("\n", "\r")).team).toEqual(shipped);
   expect(check(`\uFEFF${skills["team.yaml"].replaceAll("\n", "\r\n")}`).team).toEqual(shipped);
 });
 
