@@ -11,7 +11,7 @@ import { search } from "../containers/runner/codebase/search.ts";
 import { findSymbol } from "../containers/runner/codebase/symbols.ts";
 import { openTree, type Tree } from "../containers/runner/codebase/tree.ts";
 import { stopCompilers } from "../containers/runner/graph/compiler.ts";
-import { graphOf } from "../containers/runner/graph/graph.ts";
+import { graphOf, qualified } from "../containers/runner/graph/graph.ts";
 import { createJob } from "../containers/runner/jobs/job-context.ts";
 import { Repositories } from "../containers/runner/jobs/repositories.ts";
 import { withTree } from "../containers/runner/syntax/parse.ts";
@@ -74,15 +74,16 @@ function caches(home: string): Repositories {
   return repositories;
 }
 
-/** Evenly spaced over the top-level functions and classes of files that others import, so that none is hand-picked. */
-async function sample(tree: Tree): Promise<{ name: string; path: string }[]> {
+/** Evenly spaced over the top-level symbols, or the methods, of files that others import, so that none is hand-picked. */
+async function sample(tree: Tree, kinds = /function|class/): Promise<{ name: string; path: string }[]> {
   const { files, importers } = await graphOf(tree);
   const all = [...files].flatMap(([path, { symbols }]) =>
     symbols
       .filter(
-        ({ kind, owner }) => path.startsWith(PACKAGE) && importers.has(path) && !owner && /function|class/.test(kind),
+        ({ kind, owner }) =>
+          path.startsWith(PACKAGE) && importers.has(path) && (!owner || kind === "method") && kinds.test(kind),
       )
-      .map(({ name }) => ({ name, path })),
+      .map((symbol) => ({ name: qualified(symbol), path })),
   );
   return Array.from({ length: SAMPLES }, (_, at) => all[Math.floor((at * all.length) / SAMPLES)] ?? []).flat();
 }
@@ -163,6 +164,12 @@ async function speed(home: string): Promise<Figure[]> {
     await query("find_symbol", (symbol) => findSymbol(tree, symbol)),
     await query("tests_for", (symbol) => testsFor(tree, symbol)),
     await query("impact, type-checked", (symbol) => impact(tree, symbol)),
+    {
+      name: "impact of a method, type-checked, median",
+      value: await medianOver(await sample(tree, /method/), (symbol) => impact(tree, symbol)),
+      unit: "ms",
+      baseline: searching,
+    },
     { name: "First type-checked answer on a tree", value: compiling, unit: "ms", baseline: searching },
     {
       name: "context, median",

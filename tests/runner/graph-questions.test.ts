@@ -2,8 +2,9 @@ import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { openTree } from "../../containers/runner/codebase/tree.ts";
-import { extract, linesNaming } from "../../containers/runner/graph/extract.ts";
+import { extract } from "../../containers/runner/graph/extract.ts";
 import { graphOf, qualified } from "../../containers/runner/graph/graph.ts";
+import { linesNaming } from "../../containers/runner/graph/words.ts";
 import { codebase } from "./codebase-support.ts";
 import { temporaryFolder } from "./support.ts";
 
@@ -46,7 +47,7 @@ it.each([
 
 it("counts a name in code, but not in comments, strings or longer names", async () => {
   const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
-  expect(linesNaming(facts, "tax")).toEqual([3, 5]);
+  expect(linesNaming("tax", facts.code)).toEqual([3, 5]);
 });
 
 describe("graph questions", () => {
@@ -134,6 +135,42 @@ describe("graph questions", () => {
     });
     const answer = await repo.ask("impact", { name: "tax", path: "src/cart.ts", patch });
     expect(answer).toMatch(/exact.*\nsrc\/new.ts:1,2$/);
+  });
+});
+
+describe("exact uses", () => {
+  const usesIn = async (files, question) =>
+    (await (await codebase(files)).ask("impact", question))
+      .split("\n")
+      .flatMap((row) => /^(use\.\w+):(\S+)/.exec(row)?.[2] ?? []);
+
+  it.each([
+    ["its own name", "export function tax() {}", 'import { tax } from "./lib";\ntax();\n// tax\n"tax";', "1,2"],
+    ["a namespace", "export function tax() {}", 'import * as all from "./lib";\nall.tax();\nall["tax"]();', "2,3"],
+    ["a default import", "export default function tax() {}", 'import vat from "./lib";\nvat();', "1,2"],
+    ["a later default", "function tax() {}\nexport default tax;", 'import vat from "./lib";\nvat();', "1,2"],
+    ["a renamed export", "function tax() {}\nexport { tax as vat };", 'import { vat } from "./lib";\nvat();', "1,2"],
+    ["an object", "function tax() {}\nexport const all = { tax };", 'import { all } from "./lib";\nall.tax();', "2"],
+    ["a JSDoc link", "export function tax() {}", 'import { tax } from "./lib";\n/** {@link tax} */\n0;', "1,2"],
+    ["a shadow", "export function tax() {}", 'import { tax } from "./lib";\n((tax) => tax)(1);\ntax();', "1,3"],
+  ])("are found through %s", async (_how, lib, use, lines) => {
+    expect(await usesIn({ "lib.ts": lib, "use.ts": use }, { name: "tax", path: "lib.ts" })).toEqual([lines]);
+  });
+
+  it("are found through module.exports", async () => {
+    const files = {
+      "lib.js": "function tax() {}\nmodule.exports = tax;",
+      "use.js": 'const vat = require("./lib");\nvat();',
+    };
+    expect(await usesIn(files, { name: "tax", path: "lib.js" })).toEqual(["1,2"]);
+  });
+
+  it("of a constructor are where the class is made", async () => {
+    const files = {
+      "lib.ts": "export class Cart {\n  constructor() {}\n}",
+      "use.ts": 'import { Cart } from "./lib";\nnew Cart();',
+    };
+    expect(await usesIn(files, { name: "Cart.constructor" })).toEqual(["2"]);
   });
 });
 

@@ -14,8 +14,8 @@ export async function outline(tree: Tree, { path }: { path: string }): Promise<s
   const entry = fileAt(tree, path);
   if (!languageOf(entry.path)) throw new AgentikasError("unknown-language", `${path} has no outline. Use read_file.`);
   const [lines, facts] = await Promise.all([readLines(tree, entry), factsOfFew(tree, [entry])]);
-  const { symbols = [], names } = facts.get(entry.path) ?? {};
-  if (!names) return `[${entry.path} is minified or too large to outline. Use search.]`;
+  const { symbols = [], code } = facts.get(entry.path) ?? {};
+  if (!code) return `[${entry.path} is minified or too large to outline. Use search.]`;
   const open: number[] = [];
   const rows = symbols.map(({ start, line, end }) => {
     while ((open.at(-1) ?? Infinity) < end) open.pop();

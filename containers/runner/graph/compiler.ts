@@ -91,7 +91,7 @@ export async function withCompiler<Result>(
   const key = `${tree.job.cacheDir}\0${tree.id}`;
   let session = sessions.get(key);
   if (!session) {
-    const isRead = (path: string): boolean => Boolean(graph.files.get(path)?.names);
+    const isRead = (path: string): boolean => Boolean(graph.files.get(path)?.code);
     const scripts = [...tree.entries.values()].filter(({ path }) => isScript(path) && isRead(path));
     if (scripts.reduce((bytes, { size }) => bytes + size, 0) > MAX_SOURCE_BYTES) return undefined;
     const api = new API({ cwd: "/", runExternalCode: false, useCaseSensitiveFileNames: true });

@@ -1,15 +1,18 @@
 import { readFileSync } from "node:fs";
-import { type Node, Query, type Tree } from "web-tree-sitter";
+import { type Node, Query, type QueryCapture, type Tree } from "web-tree-sitter";
 import { deadline, type Language, languageOf, withTree } from "../syntax/parse.ts";
 import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
+import { lineBreaksOf, skeletonOf } from "./skeleton.ts";
+import { wordsIn } from "./words.ts";
 
 const KINDS = ["test", "method", "function", "class", "type", "impl", "module", "field", "variable"] as const;
+type Kind = (typeof KINDS)[number];
 
 /** Lines count from 1. */
 export interface CodeSymbol {
   name: string;
-  kind: (typeof KINDS)[number];
+  kind: Kind;
   /** The class, type or function that it belongs to. */
   owner?: string;
   /** Includes the comments, decorators and attributes above it. */
@@ -24,19 +27,14 @@ export interface FileFacts {
   /** In order of position, each before what it holds. */
   symbols: CodeSymbol[];
   imports: string[];
-  /** `\nname 3,8` for each identifier outside comments and strings: a tenth of the memory of a map. */
-  names: string;
+  /** The text without its comments and strings, every line in its place. */
+  code: string;
+  /** Each word of `code` once: a sixth as much to look through for the files that have a name. */
+  words: string;
 }
 
 /** For a file that is not read: it defines nothing and may import anything. */
-export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], names: "" };
-
-export function linesNaming({ names }: FileFacts, name: string): number[] {
-  const at = names.indexOf(`\n${name} `);
-  if (at < 0) return [];
-  const from = at + name.length + 2;
-  return names.slice(from, names.indexOf("\n", from)).split(",").map(Number);
-}
+export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], code: "", words: "" };
 
 const queries = new Map<Language, Query>();
 
@@ -50,13 +48,7 @@ function queryFor(language: Language, tree: Tree): Query {
 const PREAMBLE = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#(?!!)|@)/;
 const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/im;
 
-function symbolAt(
-  node: Node,
-  name: Node,
-  kind: CodeSymbol["kind"],
-  owner: string | undefined,
-  lines: string[],
-): CodeSymbol {
+function symbolAt(node: Node, name: Node, kind: Kind, owner: string | undefined, lines: string[]): CodeSymbol {
   const first = node.startPosition.row;
   let top = first;
   while (top > 0 && PREAMBLE.test(lines[top - 1] ?? "")) top--;
@@ -90,68 +82,71 @@ function withOwners(placed: Placed[]): CodeSymbol[] {
     });
 }
 
-function namesOutside(prose: [number, number][], text: string): string {
-  const found = new Map<string, { last: number; entry: string }>();
-  const words = /[A-Za-z_$\u00aa-\uffff][\w$\u00aa-\uffff]*/g;
-  let line = 1;
-  let lineEnd = text.indexOf("\n");
-  let next = 0;
-  prose.sort((a, b) => a[0] - b[0]);
-  for (let match = words.exec(text); match; match = words.exec(text)) {
-    const { 0: word, index } = match;
-    while (next < prose.length && (prose[next] as [number, number])[1] <= index) next++;
-    const around = prose[next];
-    if (around && around[0] <= index) {
-      // Comments can be most of a file, so their words are not even matched.
-      words.lastIndex = Math.max(words.lastIndex, around[1] - 1);
-      continue;
-    }
-    for (; lineEnd >= 0 && lineEnd < index; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
-    const known = found.get(word);
-    if (!known) found.set(word, { last: line, entry: `\n${word} ${line}` });
-    else if (known.last !== line) [known.last, known.entry] = [line, `${known.entry},${line}`];
+/** A stretch of comment or string, by its offsets. */
+type Prose = [from: number, to: number];
+
+function codeOutside(prose: Prose[], path: string, source: string): string {
+  // PHP's `$` marks a variable and is no part of its name.
+  const text = languageOf(path) === "php" ? source.replaceAll("$", " ") : source;
+  let code = "";
+  let at = 0;
+  for (const [from, to] of prose.sort((a, b) => a[0] - b[0])) {
+    if (to <= at) continue;
+    code += `${text.slice(at, from)} ${lineBreaksOf(text.slice(Math.max(at, from), to))}`;
+    at = to;
   }
-  return `${Array.from(found.values(), ({ entry }) => entry).join("") || "\n"}\n`;
+  return `${code}${text.slice(at)}\n`;
 }
 
-export function extract(path: string, text: string): Promise<FileFacts> {
-  return withTree(path, text, (tree) => {
-    const language = languageOf(path) as Language;
-    const rules = LANGUAGES[language].imports;
-    const lines = text.split("\n");
-    const symbols = new Map<number, Placed>();
-    const imports = new Set(rules.implicit);
-    const prose: [number, number][] = [];
+function factsIn(tree: Tree, path: string, lines: string[], codeOf: (prose: Prose[]) => string): FileFacts {
+  const language = languageOf(path) as Language;
+  const rules = LANGUAGES[language].imports;
+  const symbols = new Map<number, Placed>();
+  const imports = new Set(rules.implicit);
+  const prose: Prose[] = [];
 
-    const isLate = deadline();
-    const matches = queryFor(language, tree).matches(tree.rootNode, { progressCallback: isLate });
-    if (isLate()) return UNKNOWN;
-    for (const { captures } of matches) {
-      const captured = (label: string): Node | undefined => captures.find(({ name }) => name === label)?.node;
-      const words = captured("prose");
-      if (words) {
-        prose.push([words.startIndex, words.endIndex]);
-        continue;
-      }
-      const imported = captured("import");
-      for (const specifier of imported ? rules.specifiers(imported) : []) imports.add(specifier);
-
-      const name = captured("name");
-      const kind = KINDS.find(captured);
-      if (!name || !kind) continue;
-      // Several patterns can match one declaration; the kind listed first is the more telling.
-      const rival = symbols.get(name.startIndex);
-      if (rival && KINDS.indexOf(rival.symbol.kind) <= KINDS.indexOf(kind)) continue;
-      const owner = captured("owner")?.text.match(/\w+/)?.[0];
-      const node = captured(kind) as Node;
-      symbols.set(name.startIndex, {
-        symbol: symbolAt(node, name, kind, owner, lines),
-        from: node.startIndex,
-        to: node.endIndex,
-      });
+  const isLate = deadline();
+  const matches = queryFor(language, tree).matches(tree.rootNode, { progressCallback: isLate });
+  if (isLate()) return UNKNOWN;
+  for (const { captures } of matches) {
+    let name: Node | undefined;
+    let owner: string | undefined;
+    let whole: QueryCapture | undefined;
+    for (const capture of captures) {
+      const { name: label, node } = capture;
+      if (label === "prose") prose.push([node.startIndex, node.endIndex]);
+      else if (label === "import") for (const specifier of rules.specifiers(node)) imports.add(specifier);
+      else if (label === "name") name = node;
+      else if (label === "owner") owner = node.text.match(/\w+/)?.[0];
+      else if (KINDS.includes(label as Kind)) whole = capture;
     }
-    // PHP's `$` marks a variable and is no part of its name.
-    const code = language === "php" ? text.replaceAll("$", " ") : text;
-    return { symbols: withOwners([...symbols.values()]), imports: [...imports], names: namesOutside(prose, code) };
-  });
+    if (!name || !whole) continue;
+    const [kind, node] = [whole.name as Kind, whole.node];
+    // Several patterns can match one declaration; the kind listed first is the more telling.
+    const rival = symbols.get(name.startIndex);
+    if (rival && KINDS.indexOf(rival.symbol.kind) <= KINDS.indexOf(kind)) continue;
+    const symbol = symbolAt(node, name, kind, owner, lines);
+    symbols.set(name.startIndex, { symbol, from: node.startIndex, to: node.endIndex });
+  }
+  const code = codeOf(prose);
+  return { symbols: withOwners([...symbols.values()]), imports: [...imports], code, words: wordsIn(code) };
+}
+
+/** From all of the file. */
+export function extractWhole(path: string, text: string): Promise<FileFacts> {
+  return withTree(path, text, (tree) =>
+    factsIn(tree, path, text.split("\n"), (prose) => codeOutside(prose, path, text)),
+  );
+}
+
+/** The same facts in half the time, from the file's skeleton wherever that parses. */
+export async function extract(path: string, text: string): Promise<FileFacts> {
+  const { shape } = LANGUAGES[languageOf(path) as Language];
+  const lines = text.split("\n");
+  const skeleton = shape && skeletonOf(text, lines, shape);
+  if (!skeleton) return extractWhole(path, text);
+  const facts = await withTree(path, skeleton.text, (tree) =>
+    tree.rootNode.hasError ? undefined : factsIn(tree, path, lines, () => skeleton.code),
+  );
+  return facts ?? extractWhole(path, text);
 }

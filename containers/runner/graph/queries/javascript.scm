@@ -1,4 +1,5 @@
 ; TypeScript files are matched against this file and typescript.scm together.
+; A pattern that can match among statements needs a `telling` line in ../shapes.ts, as in the Python and Go files.
 (function_declaration name: (_) @name) @function
 (generator_function_declaration name: (_) @name) @function
 (class_declaration name: (_) @name) @class

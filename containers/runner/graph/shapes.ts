@@ -1,0 +1,97 @@
+/** What can be told of a language without parsing it. It only has to be right nearly always: the parser checks. */
+export interface Shape {
+  /** A comment, as group 1, or a string, as far as a brace that begins code inside it. None looks far only to fail. */
+  prose: RegExp;
+  embedding?: {
+    /** What `prose` finds in code that a string holds, or a brace. */
+    prose: RegExp;
+    /** The next part of the string that begins with `start`, from the brace that ends its code. */
+    resume(start: string): RegExp | undefined;
+  };
+  /** What ends a line that opens a block. Where that is a brace, another closes the block. */
+  opener: "{" | ":";
+  /** The start of a statement that ends so, if its block holds statements. */
+  opens: RegExp;
+  /** A line on which the language's queries could match something, were it among statements. */
+  telling: RegExp;
+  /** A sign and what follows it, where the queries pass over the latter and any one name can stand in its place. */
+  details?: RegExp;
+}
+
+const raw = String.raw;
+const anyOf = (patterns: string[], flags = ""): RegExp => new RegExp(patterns.join("|"), flags);
+
+const C_COMMENT = raw`(\/\/.*|\/\*[^]*?(?:\*\/|$))`;
+/** One that is never closed ends with its line. */
+const quoted = (mark: string): string => raw`${mark}(?:[^${mark}\\\n]+|\\[^])*${mark}?`;
+
+const TEMPLATE_PART = raw`(?:[^\x60\\$]+|\\[^]|\$(?!\{))*(?:\x60|\$\{)?`;
+const RESUMED_TEMPLATE = new RegExp(raw`\}${TEMPLATE_PART}`, "y");
+const JAVASCRIPT_PROSE = [
+  // The text between JSX tags has addresses and apostrophes in it.
+  raw`(?<!\w:)${C_COMMENT}`,
+  raw`(?<!\w)${quoted("'")}`,
+  quoted('"'),
+  `\`${TEMPLATE_PART}`,
+  raw`\/(?<=(?:[=(,:;!&|?[{\n]|=>|\breturn)[ \t]{0,80}\/)(?!>)(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500}\/`,
+];
+
+export const javascriptShape: Shape = {
+  prose: anyOf(JAVASCRIPT_PROSE, "g"),
+  embedding: {
+    prose: anyOf([...JAVASCRIPT_PROSE, "[{}]"], "g"),
+    resume: (start) => (start.startsWith("`") ? RESUMED_TEMPLATE : undefined),
+  },
+  opener: "{",
+  opens: /^(?!.*\b(?:class|interface|switch|declare)\b).*(?:\)|=>|\b(?:else|try|do|finally)|\):[^){]*[\w>\]]) ?\{$/,
+  telling: anyOf([
+    raw`\b(?:function|class|import|export|require|proxyquire|rewire|esmock)\b`,
+    raw`\b(?:interface|type|enum|namespace|module) +[\w$"']`,
+    raw`\b(?:test|it|describe|suite|context)(?:\.\w+){0,3}[(<\x60]`,
+    // An arrow that is no argument may get a name, and so may a body that belongs to no `if` or loop.
+    raw`=>(?<![(,] ?(?:async ?)?(?:\([^()]*\)|[\w$]+) ?=>)`,
+    raw`^(?!\s*(?:\}\s*)?(?:if|else|for|while|switch|catch)\b).*\)(?:\s*|:[^)]*)\{(?<!=> \{)`,
+    raw`^\s*\{\s*$`,
+  ]),
+  details: anyOf(
+    [
+      raw`\{(?<=\b(?:import|export)(?: type)? \{)[\w\s$,]+(?=\})`,
+      // The type of a field, or what a type is an alias of, unless it has members of its own.
+      raw`[:=](?<=\n(?:readonly )?[\w$]+\??:|\btype [\w$]+ =)(?:[^=(){}:;\n\x60]|\n\|)+(?=;\s)`,
+    ],
+    "g",
+  ),
+};
+
+export const goShape: Shape = {
+  prose: anyOf([C_COMMENT, quoted('"'), quoted("'"), "`[^`]*`?"], "g"),
+  opener: "{",
+  opens: /^(?:func\b|\)).*\{$/,
+  telling: /\btype\s|\binterface ?\{(?!\})/,
+};
+
+const PYTHON_MARKS = ['"""', "'''", '"', "'"];
+/** From behind its opening mark. A string with `f` before it also stops at a single brace. */
+function pythonString(mark: string, brace = ""): string {
+  const inner = mark.length > 1 ? raw`(?!${mark})${mark[0]}|\n|` : "";
+  const braces = brace ? raw`\{\{|\\(?=\{)|` : "";
+  return raw`(?:[^${mark[0]}\\\n${brace}]+|${inner}${braces}\\[^])*(?:${mark}${brace && `|${brace}`})?`;
+}
+const PYTHON_STRINGS = PYTHON_MARKS.flatMap((mark) => [
+  raw`\b(?:[fF][rR]?|[rR][fF])${mark}${pythonString(mark, "\\{")}`,
+  mark + pythonString(mark),
+]);
+const RESUMED_F_STRINGS = new Map(
+  PYTHON_MARKS.map((mark) => [mark, new RegExp(raw`\}${pythonString(mark, "\\{")}`, "y")]),
+);
+
+export const pythonShape: Shape = {
+  prose: anyOf(["(#.*)", ...PYTHON_STRINGS], "g"),
+  embedding: {
+    prose: anyOf([...PYTHON_STRINGS, "[{}]"], "g"),
+    resume: (start) => RESUMED_F_STRINGS.get(/^\w+("""|'''|"|')/.exec(start)?.[1] ?? ""),
+  },
+  opener: ":",
+  opens: /^\s*(?:async|def|if|elif|else|for|while|with|try|except|finally)\b/,
+  telling: /\b(?:def|class|import|import_module|__import__)\b/,
+};

@@ -1,0 +1,25 @@
+const WORD_PART = /[\w$\u00aa-\uffff]/;
+const WORDS = new RegExp(`${WORD_PART.source}+`, "g");
+
+export const wordsIn = (text: string): string => [...new Set(text.match(WORDS))].join(" ");
+
+/** Where `name` stands in `text` as a whole word. */
+export function offsetsOf(name: string, text: string): number[] {
+  const found: number[] = [];
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
+    if (!WORD_PART.test(text.charAt(at - 1) + text.charAt(at + name.length))) found.push(at);
+  }
+  return found;
+}
+
+/** The line of each of these ascending offsets. Only a line feed ends a line. */
+export function linesAt(offsets: number[], text: string): number[] {
+  let line = 1;
+  let end = offsets.length > 0 ? text.indexOf("\n") : -1;
+  return offsets.map((offset) => {
+    for (; end >= 0 && end < offset; line++) end = text.indexOf("\n", end + 1);
+    return line;
+  });
+}
+
+export const linesNaming = (name: string, text: string): number[] => [...new Set(linesAt(offsetsOf(name, text), text))];
