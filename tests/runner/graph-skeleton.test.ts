@@ -32,7 +32,7 @@ it("tells the same of real code as the whole files do, from much less of it", as
     );
   }
   expect(paths.length).toBeGreaterThan(100);
-  expect(nodes.parsed / nodes.whole).toBeLessThan(0.7);
+  expect(nodes.parsed / nodes.whole).toBeLessThan(0.55);
 });
 
 /** Per language: lines that open and close a block, and statements that are easy to misread. */

@@ -3,7 +3,8 @@ import { type Node, Query, type QueryCapture, type Tree } from "web-tree-sitter"
 import { deadline, type Language, languageOf, withTree } from "../syntax/parse.ts";
 import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
-import { lineBreaksOf, skeletonOf } from "./skeleton.ts";
+import { lineBreaksOf } from "./prose.ts";
+import { skeletonOf } from "./skeleton.ts";
 import { wordsIn } from "./words.ts";
 
 const KINDS = ["test", "method", "function", "class", "type", "impl", "module", "field", "variable"] as const;
@@ -139,7 +140,7 @@ export function extractWhole(path: string, text: string): Promise<FileFacts> {
   );
 }
 
-/** The same facts in half the time, from the file's skeleton wherever that parses. */
+/** The same facts in about half the time, from the file's skeleton wherever that parses. */
 export async function extract(path: string, text: string): Promise<FileFacts> {
   const { shape } = LANGUAGES[languageOf(path) as Language];
   const lines = text.split("\n");

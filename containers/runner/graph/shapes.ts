@@ -57,7 +57,7 @@ export const javascriptShape: Shape = {
     [
       raw`\{(?<=\b(?:import|export)(?: type)? \{)[\w\s$,]+(?=\})`,
       // The type of a field, or what a type is an alias of, unless it has members of its own.
-      raw`[:=](?<=\n(?:readonly )?[\w$]+\??:|\btype [\w$]+ =)(?:[^=(){}:;\n\x60]|\n\|)+(?=;\s)`,
+      raw`[:=](?<=\n(?:readonly )?[\w$]+\??:|\btype [\w$]+ =)(?:[^=(){}:;\n\x60'"]|'[^'\\\n]*'|"[^"\\\n]*"|\n\|)+(?=;\s)`,
     ],
     "g",
   ),
