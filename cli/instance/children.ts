@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFile } from "node:fs";
 import { createServer } from "node:net";
 import { getPriority, setPriority } from "node:os";
 import { delimiter, join } from "node:path";
@@ -34,6 +35,9 @@ export function inheritedEnv(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), PATH: path.join(delimiter) };
 }
 
+/** Ctrl-C reaches a terminal's whole group, and both children must outlive it long enough to cancel the task. */
+const OWN_SESSION = process.platform !== "win32";
+
 export interface Child {
   process: ChildProcess;
   /** Settles when it serves, or has ended before that. */
@@ -62,9 +66,11 @@ export function spawnRunner(program: string, home: string, port: number, token: 
     "--import",
     new URL("../../bin/strip-types.js", import.meta.url).href,
   ];
-  const child = spawn(process.execPath, [...loader, program], { env, cwd: home });
-  // Checks can fill every core, and the API should answer all the same.
-  if (child.pid) setPriority(child.pid, Math.min(getPriority() + 10, 19));
+  const child = spawn(process.execPath, [...loader, program], { env, cwd: home, detached: OWN_SESSION });
+  // Checks can fill every core, and the API should answer all the same. Linux gives a session a nice value of its own.
+  const nice = Math.min(getPriority() + 10, 19);
+  if (child.pid) setPriority(child.pid, nice);
+  writeFile(`/proc/${child.pid}/autogroup`, String(nice), () => undefined);
   return watch("runner", child, log, once(createInterface(child.stdout), "line"));
 }
 
@@ -110,8 +116,7 @@ export function spawnWrangler(home: string, port: number, configs: string[], log
     env,
     cwd: join(home, "run"),
     stdio: ["ignore", "pipe", "pipe", "ipc"],
-    // Ctrl-C reaches a terminal's whole group, and the Workers must outlive it long enough to cancel the task.
-    detached: process.platform !== "win32",
+    detached: OWN_SESSION,
   });
   // After an error in a config or at a Worker's start, wrangler waits for an edit that will never come.
   let giveUp: NodeJS.Timeout | undefined;

@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { Lifecycle } from "agents/lifecycle";
 import { type Failure, failureOf } from "#core/errors.ts";
 import { log } from "#core/log.ts";
+import { pacer } from "#core/pace.ts";
 import { isFinal, isSettled, type TaskEvent, type TaskState, type TaskView } from "#core/schemas/task.ts";
 import { capsOf, loadTenant, type Tenant } from "#core/tenants/tenant.ts";
 import { Changes } from "../changes.ts";
@@ -13,7 +14,6 @@ import { openSteps } from "./machine/plan.ts";
 import type { Change, Event, NewTask, Task } from "./machine/state.ts";
 import { newTask, transition } from "./machine/transition.ts";
 import { viewOf } from "./machine/view.ts";
-import { pace } from "./pace.ts";
 import { perform } from "./perform.ts";
 import { TaskStore } from "./store.ts";
 
@@ -29,6 +29,8 @@ const TENANT_CACHE_MS = 2000;
 const ANSWER_WAIT_MS = 60_000;
 /** Longer than any one call or pause between tries. */
 const STALLED_MS = 20 * 60_000;
+
+const pace = pacer(25);
 
 /** `resting` needs nothing more unless a person acts. */
 export type Health = "resting" | "busy" | "stalled" | "undelivered";
@@ -284,7 +286,7 @@ export class TaskObject extends DurableObject<ObjectsEnv> {
       }
       if (name !== "records") this.#calls++;
       // A reader of a task at rest waits for its records.
-      const finished = (name === "records" && isSettled(task.state) ? Promise.resolve() : pace())
+      const finished = (name === "records" ? Promise.resolve() : pace(task.id))
         .then(run)
         .catch((error: unknown) => {
           log("chore-failed", { tenant: task.tenant, task: task.id, chore: name, error: failureOf(error).message });

@@ -80,6 +80,18 @@ it("runs no repository code when the canary gets out, but still answers question
   expect(await runner.job(caller, "resolve", {})).toMatchObject({ commit });
 });
 
+it("keeps commands from the terminal that it was started in", async () => {
+  const runner = await startRunner({}, { terminal: true });
+  const { output } = await runner.job(caller, "run", { commit, command: "echo typed > /dev/tty" });
+  expect(output).toMatch(/No such device/);
+});
+
+it("runs no repository code whose signals would reach the runner", async () => {
+  const groupless = `#!/bin/bash\nfor a; do [ "$a" = timeout ] && args+=(nice -n) || args+=("$a"); done\nexec ${findProgram("bwrap")} "\${args[@]}"\n`;
+  const runner = await startRunner({ PATH: `${folderWith({ bwrap: groupless })}:${process.env.PATH}` });
+  expect(await runner.health()).toMatchObject({ confined: false, problem: expect.stringMatching(/signals reach/) });
+});
+
 it("shows the toolchains in a home folder and nothing else of it, caps memory, and bounds its cache", async () => {
   const home = folderWith({
     ".cargo/bin/cargo": "#!/bin/sh\necho my cargo\n",

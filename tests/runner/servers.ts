@@ -35,10 +35,16 @@ export const MAIN = join(import.meta.dirname, "../../containers/runner/main.ts")
 /** The runner as the launcher starts it. */
 export async function startRunner(
   env: Record<string, string> = {},
-  { program = MAIN, ...user }: { program?: string; uid?: number; gid?: number } = {},
+  {
+    program = MAIN,
+    terminal = false,
+    ...user
+  }: { program?: string; terminal?: boolean; uid?: number; gid?: number } = {},
 ) {
   const home = env.RUNNER_HOME ?? temporaryFolder();
-  const child = spawn(process.execPath, [program], {
+  const inTerminal = ["script", "--quiet", "--command", `exec '${process.execPath}' '${program}'`, "/dev/null"];
+  const [command = "", ...args] = terminal ? inTerminal : [process.execPath, program];
+  const child = spawn(command, args, {
     env: { ...process.env, RUNNER_HOME: home, RUNNER_TOKEN: "runner-token", RUNNER_PORT: "0", ...env },
     stdio: ["pipe", "pipe", "inherit"],
     ...user,

@@ -49,7 +49,10 @@ for (const definition of ROUTES) {
       query: definition.query && parse(definition.query, c.req.query()),
       body: definition.body && parse(definition.body, await readJson(c.req.raw)),
     });
-    return result instanceof Response ? result : c.json(result);
+    if (result instanceof Response) return result;
+    // On this machine, compressing an answer takes longer than sending it.
+    if (new URL(c.req.url).hostname === "127.0.0.1") c.header("content-encoding", "identity");
+    return c.json(result);
   });
 }
 

@@ -1,5 +1,6 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
 import { AgentikasError, failureOf } from "#core/errors.ts";
+import { pacer } from "#core/pace.ts";
 import type { JobRequest, RunnerControl, RunnerDoor } from "#core/runner/client.ts";
 import type { JobStatus, Role } from "#core/runner/job.ts";
 import { OPERATIONS, type Operation } from "#core/runner/operations.ts";
@@ -11,6 +12,9 @@ export { Roster } from "../../durable-objects/sandbox/roster.ts";
 export { Sandbox } from "../../durable-objects/sandbox/sandbox.ts";
 export { Outbound } from "./outbound.ts";
 
+/** Tasks that wait for one install or one proof would all go on at the same moment. */
+const pace = pacer(25);
+
 /** Which entry point a Worker is bound to decides what it can ask of the runner. */
 abstract class Door extends WorkerEntrypoint<SandboxEnv> implements RunnerDoor {
   protected abstract readonly roles: Role[];
@@ -20,7 +24,9 @@ abstract class Door extends WorkerEntrypoint<SandboxEnv> implements RunnerDoor {
       const { role } = OPERATIONS[job.operation as Operation];
       if (!this.roles.includes(role)) throw new AgentikasError("forbidden", `This Worker may not ${job.operation}.`);
       const repo = await loadRepo(this.env, job.scope.tenant, job.scope.repo);
-      return await runnersOf(this.env).submit(job, repo, role);
+      const status = await runnersOf(this.env).submit(job, repo, role);
+      await pace(job.scope.task ?? job.scope.tenant);
+      return status;
     } catch (error) {
       return { status: "failed", failure: failureOf(error) };
     }

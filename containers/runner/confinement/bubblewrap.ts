@@ -72,8 +72,9 @@ export function bubblewrapCommand({ mounts, env, argv }: Launch, recent: boolean
     ),
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"],
     ...Object.entries({ ...toolchains().env, ...env }).flatMap(([name, value]) => ["--setenv", name, value]),
-    // Only the command gets a new session. The sandbox's first process stays in our group, to die with it at any moment.
-    ...["--", "setsid", ...CAPS, ...argv],
+    // Only the command gets a new group, as in `spawnGroup`, which also sees that the session has no terminal. The
+    // sandbox's first process stays in our group, to die with it at any moment.
+    ...["--", "timeout", "0", ...CAPS, ...argv],
   ];
   const outer = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/sys", "--dir", "/sys/staged"];
   return [...(staged.length > 0 ? [...outer, ...staged, "--"] : []), ...AS_CONFINED_USER, ...KEPT, ...inner];

@@ -53,6 +53,8 @@ async function canary(home: string, engine: Engine): Promise<void> {
   const namespaces = `
     touch /shown/canary 2>/dev/null && echo "it wrote to a read-only folder"
     bash -c ': </dev/tcp/127.0.0.1/$PORT' 2>&1 | grep -q refused || echo "it was not kept from a server on the host"
+    test "$(cut -d ' ' -f 5 /proc/$$/stat)" != 0 || echo "its signals reach processes of the host"
+    (: </dev/tty) 2>/dev/null && echo "it reached a terminal"
     test "$$" -lt 10 || echo "it shares the host's processes"`;
   const script = `${engine === "instance" ? "" : namespaces}
     test -e "$OUTSIDE/canary" && echo "it read a file of the host"

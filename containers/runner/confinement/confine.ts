@@ -11,9 +11,7 @@ const ENVIRONMENT = { HOME: HOME_DIR, USER: "agent", LOGNAME: "agent", LANG: "C.
 const MAX_WORD_BYTES = 131_000;
 
 // If the machine runs out of memory first, the kernel is to end the command and not the runner.
-// Its session is new too, so it is given the runner's nice value, as `keepNice` explains.
-const ENTER =
-  '{ echo 1000 > /proc/self/oom_score_adj; nice > /proc/self/autogroup; } 2>/dev/null; cd "$1" && exec sh -c "$2"';
+const ENTER = '{ echo 1000 > /proc/self/oom_score_adj; } 2>/dev/null; cd "$1" && exec sh -c "$2"';
 
 const IDENTITY = {
   passwd: `root:x:0:0::/root:/bin/sh\nagent:x:${INNER_ID}:${INNER_ID}::${HOME_DIR}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,

@@ -13,7 +13,7 @@ export interface ConfinementReport {
   detail: string;
 }
 
-const NEEDED = ["bwrap", "setpriv", "prlimit", "bash"];
+const NEEDED = ["bwrap", "setpriv", "prlimit", "bash", "timeout"];
 
 const INSTALLERS = {
   "apt-get": "apt-get update -qq && apt-get install -y bubblewrap util-linux",

@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { LIMITS } from "#core/limits.ts";
 import type { Command, CommandResult } from "../context.ts";
-import { keepNice, signalGroup } from "../git/run-git.ts";
+import { signalGroup, spawnGroup } from "../process-group.ts";
 import { MEMORY_BYTES } from "./bubblewrap.ts";
 import { BoundedOutput } from "./output.ts";
 import { hostPath } from "./toolchains.ts";
@@ -11,7 +10,7 @@ const MEMORY_CHECK_MS = 250;
 
 /** Runs a command line to its end, its deadline or its cap on memory. Rejects when `signal` stops it. */
 export async function supervise(
-  [program = "", ...args]: string[],
+  argv: string[],
   { deadlineMs, idleMs, signal }: Pick<Command, "deadlineMs" | "idleMs" | "signal">,
 ): Promise<CommandResult> {
   signal?.throwIfAborted();
@@ -19,12 +18,11 @@ export async function supervise(
   const output = new BoundedOutput(LIMITS.logBytes);
   const env = { PATH: `${hostPath().join(":")}:/usr/bin:/bin` };
   // The last descriptor stays open for as long as the sandbox has a process, so `close` means that none is left.
-  const child = spawn(program, args, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe", "pipe"], detached: true });
-  keepNice(child.pid);
+  const child = spawnGroup(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe", "pipe"] });
   let stopped: "time" | "memory" | "signal" | undefined;
   const stop = (why: typeof stopped): void => {
     stopped ??= why;
-    signalGroup(child.pid, "SIGKILL");
+    signalGroup(child, "SIGKILL");
   };
   const cancel = (): void => stop("signal");
   const deadline = setTimeout(stop, Math.min(deadlineMs, 2 ** 31 - 1), "time");

@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
-import { writeFile } from "node:fs";
-import { getPriority } from "node:os";
 import { buffer, text } from "node:stream/consumers";
 import { AgentikasError } from "#core/errors.ts";
+import { signalGroup, spawnGroup } from "../process-group.ts";
 
 export interface GitOptions {
   input?: Buffer | string;
@@ -53,9 +52,9 @@ export async function tryGit(gitDir: string, args: string[], options: GitOptions
   const { signal } = options;
   signal?.throwIfAborted();
   // A group of its own, so that stopping it also stops ssh or the HTTP helper, and none can prompt on a terminal.
-  const child = spawn("git", args, { cwd: "/", env: gitEnvironment(gitDir, options), detached: Boolean(signal) });
-  if (signal) keepNice(child.pid);
-  const stop = (): void => signalGroup(child.pid, "SIGTERM");
+  const place = { cwd: "/", env: gitEnvironment(gitDir, options) };
+  const child = signal ? spawnGroup(["git", ...args], place) : spawn("git", args, place);
+  const stop = (): void => signalGroup(child, "SIGTERM");
   signal?.addEventListener("abort", stop);
   child.stdin.on("error", () => {}).end(options.input);
   try {
@@ -75,20 +74,4 @@ export async function runGit(gitDir: string, args: string[], options?: GitOption
   const { code, stdout, stderr } = await tryGit(gitDir, args, options);
   if (code !== 0) throw new AgentikasError("git-failed", `git ${args[0]} failed: ${stderr.trim().slice(0, 2000)}`);
   return stdout;
-}
-
-/**
- * Linux shares processors between sessions first, and by nice value only within one. A detached child has a session of
- * its own, which must be told the runner's nice value, or each command would count for as much as the whole gateway.
- */
-export function keepNice(pid: number | undefined): void {
-  if (pid && getPriority() > 0) writeFile(`/proc/${pid}/autogroup`, String(getPriority()), () => undefined);
-}
-
-export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
-  try {
-    if (pid) process.kill(-pid, signal);
-  } catch {
-    // It has ended already.
-  }
 }

@@ -22,7 +22,8 @@ const endsAt = Date.now() + plan.deadlineMs;
 function supervise(job, reportFile) {
   fs.writeFileSync(reportFile, "");
   const env = { ...process.env, ...job.env, AGENTIKAS_REPORT: reportFile };
-  const child = spawn("sh", ["-c", job.script], { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  // `timeout 0` makes a process group. `detached` would make a session too, with its own share of the processors.
+  const child = spawn("timeout", ["0", "sh", "-c", job.script], { env, stdio: ["ignore", "pipe", "pipe"] });
   const progress = job.progress ? new RegExp(job.progress) : undefined;
   let [head, tail, lines, partial] = ["", "", "", ""];
   let [refusals, reportBytes, movedAt] = [0, 0, Date.now()];
