@@ -36,7 +36,7 @@ export default defineConfig({
       project("system", { globalSetup: "tests/support/global-setup.ts", maxConcurrency: 3 }),
       // These start, kill or install their own.
       project("standalone"),
-      // Packing, installing and deploying take minutes.
+      // Packing, installing, deploying and each kind of monorepo take minutes.
       ...(process.env.RELEASE_TESTS ? [project("release", { testTimeout: 1_200_000 })] : []),
     ],
   },

@@ -52,7 +52,7 @@ async function describe({ commit, base, config, mistake, roots, suites, checks }
     personas: config.personas,
     obstacles,
   };
-  const tested = roots.filter((root) => suites.some((suite) => !suite.root || suite.root === root));
+  const tested = roots.filter((root) => suites.some((suite) => !suite.root || (suite.root === root && !suite.empty)));
   return { facts, tools: distinct([...tested.flatMap(({ tools }) => tools), ...serviceTools(config.services)]) };
 }
 

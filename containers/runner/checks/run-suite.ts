@@ -26,6 +26,9 @@ export async function runSuite(
   const { except = [], gate = false, onBase, signal, deadlineMs = config.deadlines.test * 1000 } = order;
   const only = order.files?.filter((file) => isInside(suite.dir, file) && suite.owns(file));
   if (only?.length === 0) return { log: "" };
+  // A package may get its first test from a patch.
+  const paths = suite.empty ? (await workbench.job.mirror.entries(tree)).keys() : undefined;
+  if (paths && !paths.some((file) => isInside(suite.dir, file) && suite.owns(file))) return { log: "" };
   const hopeless = onBase && !suite.runner && hangOfCommand(onBase, suite);
   if (hopeless) return { broken: [hopeless], log: "" };
 

@@ -10,7 +10,12 @@ import { breakageOf, merged, resultsOf } from "./bench.ts";
 
 type Absence = TestRef & { reason: string };
 
-const reasonOf = (message: string | undefined): string => shortError(message).split("\n")[0] || "It gave no result.";
+function reasonOf(message: string | undefined): string {
+  const [first = "", ...rest] = shortError(message).split("\n");
+  // A line that only announces the cause is followed by a tool's output.
+  const cause = first.endsWith(":") && (rest.find((line) => /error/i.test(line)) ?? rest[0]);
+  return (cause ? `${first} ${cause.trim()}` : first) || "It gave no result.";
+}
 
 /** A file that did not load reports no tests, so they are counted from its source. */
 async function unreported(

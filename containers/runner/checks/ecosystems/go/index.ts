@@ -29,6 +29,7 @@ function describeRoot(source: Source, dir: string, modules: Map<string, string>)
     .filter((other) => other !== dir && isInside(dir, other));
   const suite = goSuite(dir, nested);
   const inRoot = (script: string) => `cd ${quote(dir)} && ${script}`;
+  const inWorkspace = source.named("go.work").some((path) => isInside(posix.dirname(path), manifest));
   const vendored = source.has(posix.join(dir, "vendor/modules.txt"));
   return {
     dir,
@@ -38,10 +39,11 @@ function describeRoot(source: Source, dir: string, modules: Map<string, string>)
     packages: [
       {
         dir,
+        // The modules of a workspace can import each other without saying so.
         dependsOn: [...modules]
-          .filter(([, other]) => String(directives(other, "module")[0]) in required(text))
+          .filter(([, other]) => inWorkspace || String(directives(other, "module")[0]) in required(text))
           .map(([other]) => other),
-        suites: source.under(dir).some(suite.owns) ? [suite] : [],
+        suites: [{ ...suite, empty: !source.under(dir).some(suite.owns) }],
         checks: [{ name: "vet", command: "go vet ./...", dir }],
       },
     ],

@@ -6,7 +6,7 @@ import type { Ecosystem, Package, Root, Step, Suite } from "../../ecosystem.ts";
 import { isAside, isInside, json, relativeTo, type Source, strings, type Table, table } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { installer, managerOf, TOOLS_BIN } from "./install.ts";
-import { dependenciesOf, scriptsOf } from "./manifest.ts";
+import { dependenciesOf, linkedFrom, scriptsOf } from "./manifest.ts";
 import { expandCommand, expandScript } from "./scripts.ts";
 import { SETTINGS } from "./settings.ts";
 import { checkOf, fansOut, isIdle, sortSteps, type Traits } from "./steps.ts";
@@ -119,7 +119,7 @@ async function describeRoot(source: Source, dir: string, members: string[], mani
     }
     return {
       dir: folder,
-      dependsOn: needs(folder),
+      dependsOn: [...needs(folder), ...linkedFrom(folder, manifest)],
       suites: suites.map((suite) => ({ ...suite, empty: findsNothing(source, manifest, suite) })),
       checks,
     };

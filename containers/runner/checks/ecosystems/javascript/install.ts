@@ -7,7 +7,7 @@ import { PROBES_DIR, placeProbes } from "../../probes.ts";
 import { digest, isInside, json, relativeTo, type Source, strings, type Table, table } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { toolStamp } from "../../tools.ts";
-import { DEPENDENCY_FIELDS, dependenciesOf, INSTALL_SCRIPTS, scriptsOf } from "./manifest.ts";
+import { DEPENDENCY_FIELDS, dependenciesOf, INSTALL_SCRIPTS, linkedFrom, scriptsOf } from "./manifest.ts";
 
 const TOOLS_DIR = `${HOME_DIR}/.node-tools`;
 export const TOOLS_BIN = `${TOOLS_DIR}/node_modules/.bin`;
@@ -34,6 +34,9 @@ export async function managerOf(source: Source, dir: string, manifest: Table): P
   }
   if (named === "yarn" || (!named && has("yarn.lock") && !has("package-lock.json"))) {
     const classic = version ? version.startsWith("1.") : !(await head("yarn.lock")).includes("__metadata");
+    // With this file in place, it would keep its copy of a `file:` dependency that has changed.
+    const old =
+      "rm -f node_modules/.yarn-integrity && yarn install --ignore-scripts --ignore-engines --non-interactive";
     const modern =
       "YARN_NODE_LINKER=node-modules YARN_ENABLE_IMMUTABLE_INSTALLS=0 YARN_ENABLE_TELEMETRY=0 " +
       "yarn install --mode=skip-build";
@@ -41,7 +44,7 @@ export async function managerOf(source: Source, dir: string, manifest: Table): P
       name: "yarn",
       provider: classic ? `yarn@${version ?? 1}` : `@yarnpkg/cli-dist@${version ?? 4}`,
       lockfile: "yarn.lock",
-      fetch: classic ? "yarn install --ignore-scripts --ignore-engines --non-interactive" : modern,
+      fetch: classic ? old : modern,
     };
   }
   const install = "npm install --ignore-scripts --no-audit --no-fund --include=dev";
@@ -78,10 +81,7 @@ async function installInputs(source: Source, dir: string, manifests: Map<string,
       if (source.has(posix.join(folder, bin)))
         written.set(posix.join(folder, bin), Buffer.from("#!/usr/bin/env node\n"));
     }
-    for (const spec of Object.values(dependenciesOf(manifest))) {
-      const target = /^(?:file:|link:|portal:|(?=\.\.?\/))(.*)/.exec(spec)?.[1];
-      if (target && !manifests.has(posix.join(folder, target, "."))) local.push(posix.join(folder, target, "."));
-    }
+    local.push(...linkedFrom(folder, manifest).filter((target) => !manifests.has(target)));
   }
   const copied = source.paths.filter(
     (path) => (isInside(dir, path) && isInstallInput(relativeTo(dir, path))) || local.some((at) => isInside(at, path)),

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type Table, table } from "../../source.ts";
 
 export const DEPENDENCY_FIELDS = ["peerDependencies", "optionalDependencies", "devDependencies", "dependencies"];
@@ -11,3 +12,10 @@ export const dependenciesOf = (manifest: Table): Record<string, string> =>
   texts(DEPENDENCY_FIELDS.flatMap((field) => Object.entries(table(manifest[field]))));
 
 export const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall"];
+
+/** The folders and files of the repository that the manifest in `folder` depends on by path. */
+export const linkedFrom = (folder: string, manifest: Table): string[] =>
+  Object.values(dependenciesOf(manifest)).flatMap((spec) => {
+    const target = /^(?:file:|link:|portal:|(?=\.\.?\/))(.+)/.exec(spec)?.[1];
+    return target ? posix.join(folder, target, ".") : [];
+  });

@@ -6,6 +6,7 @@ import { isAside, isInside, relativeTo, type Source } from "../../source.ts";
 import { runAllAtOnce } from "../../suites/all-at-once.ts";
 import { quote } from "../../text.ts";
 import { installer, venvOf } from "./install.ts";
+import { type Neighbour, neighboursAmong } from "./neighbours.ts";
 import { declaredIn, MANIFESTS, REQUIREMENT_FILES, requirementsOf } from "./requirements.ts";
 import { SETTINGS } from "./settings.ts";
 
@@ -44,7 +45,16 @@ function pytest(dir: string, args: string, settings: string): Suite {
   };
 }
 
-async function describeRoot(source: Source, dir: string, others: string[]): Promise<Root | undefined> {
+const hasSrcLayout = (source: Source, dir: string): boolean =>
+  source.under(posix.join(dir, "src")).some((path) => path.endsWith(".py")) &&
+  !source.has(posix.join(dir, "src/__init__.py"));
+
+async function describeRoot(
+  source: Source,
+  dir: string,
+  others: string[],
+  neighbours: Neighbour[],
+): Promise<Root | undefined> {
   const nested = others.filter((other) => other !== dir && isInside(dir, other));
   const files = source
     .under(dir)
@@ -60,7 +70,12 @@ async function describeRoot(source: Source, dir: string, others: string[]): Prom
   if (!tested && !(isProject && dir === ".")) return undefined;
 
   const packages = files.flatMap((file) => /^((?!tests?\/)\w+)\/__init__\.py$/.exec(file)?.[1] ?? []);
-  const hasSrc = files.some((file) => file.startsWith("src/")) && !has("src/__init__.py");
+  const hasSrc = hasSrcLayout(source, dir);
+  const importRoots = [dir, ...neighbours.map((other) => other.dir)].map((folder) =>
+    posix.join(WORK_DIR, folder, hasSrcLayout(source, folder) ? "src" : "."),
+  );
+  // Only uv reads where its settings say that a dependency comes from.
+  const usesUv = has("uv.lock") || /^\[tool\.uv\.(workspace|sources)\b/m.test(settings);
   const typed = /^(files|packages) *=/m.test(/\[(tool\.)?mypy\][^[]*/.exec(settings)?.[0] ?? "")
     ? ""
     : hasSrc
@@ -84,22 +99,22 @@ async function describeRoot(source: Source, dir: string, others: string[]): Prom
   const { runtime } = await requirementsOf(source, dir);
   return {
     dir,
-    stack: ["Python", has("uv.lock") ? "uv" : "pip"],
+    stack: ["Python", usesUv ? "uv" : "pip"],
     uses: runtime.map((requirement) => requirement.replace(/[^\w.-].*/, "")),
     tools: ["python3"],
     packages: [
       {
         dir,
-        dependsOn: [],
+        dependsOn: neighbours.map((other) => other.dir),
         suites: tested ? [pytest(dir, args, settings)] : [],
         checks: inUse.map(([, , check]) => ({ ...check, dir })),
       },
     ],
     activate: () =>
       `export VIRTUAL_ENV=${venvOf(dir)} PATH=${venvOf(dir)}/bin:"$PATH" PYTHONDONTWRITEBYTECODE=1 PYTHONHASHSEED=0 MYPY_CACHE_DIR=${venvOf(dir)}/.mypy ` +
-      `PYTHONPATH=${quote(posix.join(WORK_DIR, dir, hasSrc ? "src" : "."))}`,
+      `PYTHONPATH=${quote(importRoots.join(":"))}`,
     ...installer(
-      dir,
+      { dir, usesUv, neighbours },
       ["pytest", ...(/--cov\b/.test(settings) ? ["pytest-cov"] : []), ...inUse.map(([tool]) => tool)],
       inUse.find(([tool]) => tool === "mypy")?.[2].command,
     ),
@@ -126,7 +141,9 @@ export const python: Ecosystem = {
     const dirs = isWorkspace
       ? ["."]
       : [...new Set([...folders, ...(folders.length === 0 && hasLooseTests ? ["."] : [])])];
-    return (await Promise.all(dirs.map((dir) => describeRoot(source, dir, dirs)))).flatMap((root) => root ?? []);
+    const neighbours = await neighboursAmong(source, dirs);
+    const roots = await Promise.all(dirs.map((dir) => describeRoot(source, dir, dirs, neighbours.get(dir) ?? [])));
+    return roots.flatMap((root) => root ?? []);
   },
   settings: SETTINGS,
   dependencies: { files: [...MANIFESTS, ...REQUIREMENT_FILES].map((glob) => `**/${glob}`), of: declaredIn },

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { matcher } from "#core/policy/paths.ts";
-import { HOME_DIR, type Workspace } from "../../../context.ts";
+import { HOME_DIR, WORK_DIR, type Workspace } from "../../../context.ts";
 import type { InstallSite, Root } from "../../ecosystem.ts";
 import { stampOf, updateLayer } from "../../lockfiles.ts";
 import { digest, type Source } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { toolStamp } from "../../tools.ts";
+import { type Neighbour, nameIn } from "./neighbours.ts";
 import { isPlain, MANIFESTS, REQUIREMENT_FILES, requirementsOf } from "./requirements.ts";
 
 export const venvOf = (dir: string): string => `${HOME_DIR}/.venvs/${digest(dir).slice(0, 8)}`;
@@ -19,10 +20,19 @@ const isInstallInput = matcher(
 const PRETEND_VERSION = ["SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "POETRY_DYNAMIC_VERSIONING_BYPASS"];
 
 /** The project is installed as editable. Every workspace lies at the same path, so each imports its own tree. */
-export function installer(dir: string, tools: string[], mypy?: string): Pick<Root, "install" | "update"> {
+export function installer(
+  { dir, usesUv, neighbours }: { dir: string; usesUv: boolean; neighbours: Neighbour[] },
+  tools: string[],
+  mypy?: string,
+): Pick<Root, "install" | "update"> {
   const venv = venvOf(dir);
   const lockfile = posix.join(dir, "uv.lock");
-  const inputsOf = (source: Source) => source.under(dir).filter((path) => isInstallInput(path));
+  const inputsOf = (source: Source) =>
+    [...new Set([{ dir }, ...neighbours].flatMap((folder) => source.under(folder.dir)))].filter((path) =>
+      isInstallInput(path),
+    );
+  const isFromIndex = (requirement: string) =>
+    isPlain(requirement) && !neighbours.some(({ name }) => name === nameIn(requirement));
   const variables = [
     ...PRETEND_VERSION.map((name) => `${name}=999.0.0`),
     `PYTHONDONTWRITEBYTECODE=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_PROGRESS_BAR=off UV_PROJECT_ENVIRONMENT=${venv}`,
@@ -35,10 +45,23 @@ export function installer(dir: string, tools: string[], mypy?: string): Pick<Roo
   async function withPip({ must, attempt }: InstallSite, workspace: Workspace, source: Source) {
     const { installable, extras, files, runtime, forTesting, foreseen } = await requirementsOf(source, dir);
     const pip = `${venv}/bin/python -m pip`;
-    const self = (suffix: string) => (installable ? `-e ${quote(`.${suffix}`)}` : words(runtime));
+    const nearby = neighbours
+      .filter(({ isLinked }) => !isLinked)
+      .map((other) => `-e ${quote(posix.join(WORK_DIR, other.dir))}`)
+      .join(" ");
+    const self = (suffix: string) => `${nearby} ${installable ? `-e ${quote(`.${suffix}`)}` : words(runtime)}`;
+    const theirs = await Promise.all(neighbours.map((other) => requirementsOf(source, other.dir)));
     const listed = files.map((file) => `-r ${quote(file)}`).join(" ");
     const everything = `${self(extras.length > 0 ? `[${extras}]` : "")} ${listed} ${words([...forTesting, ...tools])}`;
-    const wheels = words([...runtime, ...forTesting, ...foreseen, ...tools].filter(isPlain));
+    const wheels = words(
+      [
+        ...runtime,
+        ...forTesting,
+        ...foreseen,
+        ...tools,
+        ...theirs.flatMap((other) => [...other.runtime, ...other.foreseen]),
+      ].filter(isFromIndex),
+    );
 
     await must(workspace, `test -d ${venv} || python3 -m venv ${venv}`);
     const fetched = await attempt(
@@ -52,7 +75,7 @@ export function installer(dir: string, tools: string[], mypy?: string): Pick<Roo
     // Lists for development often hold one tool that cannot be installed any more, and that no test needs.
     const essential = files.includes("requirements.txt") ? "-r requirements.txt" : "";
     await must(workspace, inRoot(`${pip} install ${self("")} ${essential} ${words(tools)}`), online);
-    for (const requirement of [...forTesting, ...foreseen].filter(isPlain)) {
+    for (const requirement of [...forTesting, ...foreseen].filter(isFromIndex)) {
       await attempt(workspace, inRoot(`${pip} install ${quote(requirement)}`), online);
     }
   }
@@ -69,14 +92,14 @@ export function installer(dir: string, tools: string[], mypy?: string): Pick<Roo
     const obtain = `python3 -m venv ${home} && ${home}/bin/pip install --only-binary=:all: uv`;
 
     await must(workspace, `${uv} --version || { ${obtain}; }`, online);
-    if (source !== base) await must(workspace, inRoot(`${uv} lock`), online);
+    if (source !== base || !base.has(lockfile)) await must(workspace, inRoot(`${uv} lock`), online);
     await attempt(workspace, inRoot(`${sync} --no-install-workspace --no-build`), online);
     if (!(await attempt(workspace, inRoot(`${sync} --offline`)))) await must(workspace, inRoot(sync), online);
     await must(workspace, inRoot(`${uv} pip install --python ${venv} ${words(tools)}`), online);
   }
 
   const build = (site: InstallSite, source: Source) => (workspace: Workspace) =>
-    (site.base.has(lockfile) ? withUv : withPip)(site, workspace, source);
+    (usesUv ? withUv : withPip)(site, workspace, source);
 
   return {
     async install(site) {

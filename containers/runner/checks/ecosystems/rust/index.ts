@@ -55,7 +55,12 @@ function describeRoot(dir: string, crates: Map<string, Table>): Root {
     tools: ["cargo"],
     packages: [...crates].map(([folder, manifest]) => ({
       dir: folder,
-      dependsOn: dependenciesOf(manifest).flatMap(([name, spec]) => dirOf.get(spec.package ?? name) ?? []),
+      dependsOn: dependenciesOf(manifest).flatMap(([name, spec]) => {
+        const [from, { path }] = spec.workspace
+          ? [dir, table(crates.get(dir), "workspace", "dependencies", name)]
+          : [folder, spec];
+        return typeof path === "string" ? posix.join(from, path, ".") : (dirOf.get(spec.package ?? name) ?? []);
+      }),
       suites: manifest.package ? [cargoSuite(folder, dir)] : [],
       checks: manifest.package
         ? [
