@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Usage } from "../steps/turn.ts";
-import { Caps } from "../tenants/settings.ts";
+import { Caps, TenantPolicy, TenantSecrets, TenantSettings } from "../tenants/settings.ts";
 
 export const KeyRole = z.enum(["read", "write"]);
 export type KeyRole = z.infer<typeof KeyRole>;
@@ -29,6 +29,16 @@ export const UsageReport = z.object({
 });
 export type UsageReport = z.infer<typeof UsageReport>;
 
+/** A tenant's settings, without its secrets. */
+export const TenantView = TenantSettings.extend({
+  id: z.string(),
+  policy: TenantPolicy,
+  caps_in_force: Caps,
+  tiers_in_force: z.record(z.string(), z.string()),
+  secrets_set: z.array(TenantSecrets.keyof()),
+});
+export type TenantView = z.infer<typeof TenantView>;
+
 export const TenantPage = z.object({
   tenants: z.array(
     z.object({
@@ -38,8 +48,9 @@ export const TenantPage = z.object({
       deleting: z.boolean(),
       operator_models: z.boolean(),
       caps: Caps,
-      /** This month. */
+      /** In the month that was asked for. */
       usd: z.number(),
+      runner_minutes: z.number(),
       active_tasks: z.number(),
     }),
   ),

@@ -32,6 +32,16 @@ export const TenantPolicy = z.strictObject({
 });
 export type TenantPolicy = z.infer<typeof TenantPolicy>;
 
+/** What is not named stays, and `null` goes back to the default. */
+export const PolicyChanges = z.strictObject({
+  ceilings: z
+    .strictObject(Object.fromEntries(Object.entries(Caps.shape).map(([name, cap]) => [name, cap.nullish()])))
+    .nullish(),
+  operator_models: z.boolean().nullish(),
+  suspended: z.boolean().nullish(),
+});
+export type PolicyChanges = z.infer<typeof PolicyChanges>;
+
 /** What a tenant sets. */
 export const TenantSettings = z.strictObject({
   caps: Caps.partial().default({}),

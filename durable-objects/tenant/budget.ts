@@ -1,5 +1,5 @@
 import type { Failure } from "#core/errors.ts";
-import type { Caps } from "#core/tenants/tenant.ts";
+import type { Caps } from "#core/tenants/settings.ts";
 import { dollars } from "#core/text.ts";
 
 export interface Reservation {
@@ -27,7 +27,7 @@ export const SUSPENDED = "The tenant is suspended. The admin can lift that.";
 
 export const thisMonth = (): string => new Date().toISOString().slice(0, 7);
 
-const RAISE = "Raise it in the tenant's settings; the admin sets the ceiling.";
+const RAISE = "Raise it in the tenant's settings or with `agentikas caps`; the admin sets the ceiling.";
 const BUSY_MS = 250;
 
 /** Grants the worst case of a call or, when no other call holds any of it, all that is left. */

@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Failure } from "#core/errors.ts";
-import type { Caps } from "#core/tenants/tenant.ts";
+import type { Caps } from "#core/tenants/settings.ts";
 import { Changes } from "../changes.ts";
 import { type ObjectsEnv, taskObject } from "../task/env.ts";
 import { type Balance, decideGrant, type Grant, type Reservation, SUSPENDED, thisMonth } from "./budget.ts";
@@ -58,6 +58,12 @@ export class TenantObject extends DurableObject<ObjectsEnv> {
     this.ctx.storage.kv.put("running_tasks", caps.running_tasks);
     this.#fill(tenant, task);
     return { slot: this.#sql.exec("SELECT held FROM slots WHERE task = ?", task).one().held ? "held" : "queued" };
+  }
+
+  /** A raised cap starts queued tasks at once. A lowered one stops none that is running. */
+  resize(tenant: string, runningTasks: number): void {
+    this.ctx.storage.kv.put("running_tasks", runningTasks);
+    this.#fill(tenant);
   }
 
   release(tenant: string, task: string): void {
@@ -157,7 +163,7 @@ export class TenantObject extends DurableObject<ObjectsEnv> {
   }
 
   /** Gives free slots to the longest queued. One whose wake-up is lost asks again by itself. */
-  #fill(tenant: string, asking: string): void {
+  #fill(tenant: string, asking?: string): void {
     const admitted = this.#sql.exec<{ task: string }>(
       `UPDATE slots SET held = 1 WHERE position IN (
          SELECT position FROM slots WHERE NOT held ORDER BY position LIMIT max(0, ? - (SELECT count(*) FROM slots WHERE held))

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { log } from "#core/log.ts";
 import { objectKey } from "#core/storage/artifacts.ts";
-import { saveTenant } from "#core/tenants/tenant.ts";
+import { changePolicy, saveTenant } from "#core/tenants/tenant.ts";
 import { taskObject } from "../../../durable-objects/task/env.ts";
 import type { Env } from "../env.ts";
 import { route } from "../route.ts";
@@ -74,7 +74,8 @@ export const DELETION_ROUTE = route({
   summary: "Delete a tenant and all its data. Call again until done, or leave the rest to the health sweep",
   response: z.object({ done: z.boolean() }),
   async handle({ env, tenant }) {
-    await saveTenant(env, { ...tenant, secrets: {}, policy: { ...tenant.policy, suspended: true } });
+    await changePolicy(env, tenant.id, { suspended: true });
+    await saveTenant(env, { ...tenant, secrets: {} });
     await env.RECORDS.batch([
       env.RECORDS.prepare("INSERT OR IGNORE INTO deletions VALUES (?, ?)").bind(tenant.id, Date.now()),
       env.RECORDS.prepare("DELETE FROM api_keys WHERE tenant = ?").bind(tenant.id),

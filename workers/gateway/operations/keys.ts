@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
 import { sha256 } from "#core/hash.ts";
+import { log } from "#core/log.ts";
 import { KeyView, NewKey } from "#core/schemas/operations.ts";
 import { issueKey, KeyRole, newApiKey } from "#core/tenants/keys.ts";
 import type { Env } from "../env.ts";
@@ -8,8 +9,9 @@ import { route } from "../route.ts";
 
 const SHOWN = "id, name, role, created_at";
 
+/** By its id or by its SHA-256, which whoever has found a leaked key can work out. */
 async function findKey(env: Env, tenant: string, id: string): Promise<KeyView> {
-  const key = await env.RECORDS.prepare(`SELECT ${SHOWN} FROM api_keys WHERE tenant = ? AND id = ?`)
+  const key = await env.RECORDS.prepare(`SELECT ${SHOWN} FROM api_keys WHERE tenant = ? AND ? IN (id, hash)`)
     .bind(tenant, id)
     .first<KeyView>();
   if (!key) throw new AgentikasError("not-found", `There is no key "${id}". Give an id from the list of keys.`);
@@ -37,6 +39,7 @@ export const KEY_ROUTES = [
     response: NewKey,
     async handle({ env, tenant, body }) {
       const { id, api_key } = await issueKey(env, tenant.id, body);
+      log("key-created", { tenant: tenant.id, key: id, role: body.role });
       return { ...(await findKey(env, tenant.id, id)), api_key };
     },
   }),
@@ -47,11 +50,13 @@ export const KEY_ROUTES = [
     summary: "Replace a key. The old one stops working at once",
     response: NewKey,
     async handle({ env, tenant, param }) {
+      const { id } = await findKey(env, tenant.id, param("id"));
       const api_key = newApiKey();
       await env.RECORDS.prepare("UPDATE api_keys SET hash = ?, created_at = ? WHERE tenant = ? AND id = ?")
-        .bind(sha256(api_key), Date.now(), tenant.id, param("id"))
+        .bind(sha256(api_key), Date.now(), tenant.id, id)
         .run();
-      return { ...(await findKey(env, tenant.id, param("id"))), api_key };
+      log("key-rotated", { tenant: tenant.id, key: id });
+      return { ...(await findKey(env, tenant.id, id)), api_key };
     },
   }),
   route({
@@ -68,8 +73,13 @@ export const KEY_ROUTES = [
       )
         .bind(tenant.id, id, Number(admin))
         .run();
-      if (meta.changes) return { id };
-      throw new AgentikasError("conflict", "That is the last key that can write. Rotate it, or create another first.");
+      if (!meta.changes)
+        throw new AgentikasError(
+          "conflict",
+          "That is the last key that can write. Rotate it, or create another first.",
+        );
+      log("key-revoked", { tenant: tenant.id, key: id });
+      return { id };
     },
   }),
 ];

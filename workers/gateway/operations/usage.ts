@@ -1,13 +1,18 @@
 import * as z from "zod";
 import { TenantPage, type UsageLine, UsageReport } from "#core/schemas/operations.ts";
 import { Usage } from "#core/steps/turn.ts";
-import { capsOf, TenantPolicy, TenantSettings } from "#core/tenants/tenant.ts";
+import { capsOf, TenantPolicy, TenantSettings } from "#core/tenants/settings.ts";
 import { thisMonth } from "../../../durable-objects/tenant/budget.ts";
 import { Page, route } from "../route.ts";
 
 const SUMS = Usage.keyof()
   .options.map((column) => `total(${column}) AS ${column}`)
   .join(", ");
+
+const Month = z
+  .string()
+  .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "Write it as YYYY-MM.")
+  .optional();
 
 function spanOf(month: string): [from: number, to: number] {
   const start = new Date(`${month}-01T00:00Z`);
@@ -30,12 +35,7 @@ export const USAGE_ROUTES = [
     path: "/t/:tenant/usage",
     access: "read",
     summary: "A month's spending against the caps, by day, model and agent",
-    query: z.object({
-      month: z
-        .string()
-        .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "Write it as YYYY-MM.")
-        .optional(),
-    }),
+    query: z.object({ month: Month }),
     response: UsageReport,
     async handle({ env, tenant, query: { month = thisMonth() } }) {
       const by = (name: string, order: string): D1PreparedStatement =>
@@ -61,25 +61,27 @@ export const USAGE_ROUTES = [
     method: "GET",
     path: "/admin/tenants",
     access: "admin",
-    summary: "Every tenant, with this month's spending",
-    query: Page,
+    summary: "Every tenant, with a month's spending",
+    query: Page.extend({ month: Month }),
     response: TenantPage,
-    async handle({ env, query: { cursor = "", limit } }) {
+    async handle({ env, query: { cursor = "", limit, month = thisMonth() } }) {
       const { results } = await env.RECORDS.prepare(
         `SELECT id, settings, policy, created_at,
-           (SELECT total(usd) FROM model_calls WHERE tenant = tenants.id AND model_calls.created_at >= ?) AS usd,
+           (SELECT total(usd) FROM model_calls WHERE tenant = tenants.id AND model_calls.created_at >= ? AND model_calls.created_at < ?) AS usd,
            (SELECT count(*) FROM tasks WHERE tenant = tenants.id AND kind = 'request' AND state IN ('submitted', 'working')) AS active_tasks,
            EXISTS (SELECT 1 FROM deletions WHERE tenant = tenants.id) AS deleting
          FROM tenants WHERE id > ? ORDER BY id LIMIT ?`,
       )
-        .bind(spanOf(thisMonth())[0], cursor, limit + 1)
+        .bind(...spanOf(month), cursor, limit + 1)
         .all<TenantLine>();
-      const tenants = results.slice(0, limit).map(({ settings, policy: stored, deleting, ...line }) => {
+      const lines = results.slice(0, limit).map(async ({ settings, policy: stored, deleting, ...line }) => {
         const policy = TenantPolicy.parse(JSON.parse(stored));
         const caps = capsOf({ policy, settings: TenantSettings.parse(JSON.parse(settings)) });
         const { suspended, operator_models } = policy;
-        return { ...line, suspended, operator_models, caps, deleting: Boolean(deleting) };
+        const runner_minutes = (await env.TENANTS.getByName(line.id).balance("", month)).month.runner_ms / 60_000;
+        return { ...line, runner_minutes, suspended, operator_models, caps, deleting: Boolean(deleting) };
       });
+      const tenants = await Promise.all(lines);
       return { tenants, cursor: results.length > limit ? tenants.at(-1)?.id : null };
     },
   }),

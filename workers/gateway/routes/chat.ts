@@ -6,6 +6,13 @@ import { saveRepo } from "#core/tenants/repos.ts";
 import { Page, pageOf, positionOf, route } from "../route.ts";
 import { Message, sayToTask, startTask } from "../tasks.ts";
 
+/** Were a misspelt `task_id` ignored, a reply would start a task of its own. */
+const Said = z
+  .looseObject({ message: Message, repo: z.string().nullish(), task_id: z.string().max(100).nullish() })
+  .refine(
+    ({ repo, task_id, ...others }) => !Object.keys(others).some((name) => /^(task|repo)/i.test(name)),
+    "Name a task as task_id, and a repository as repo.",
+  );
 const Reply = z.object({ task_id: z.string(), reply: z.string() });
 const ChatMessage = z.object({
   id: z.string(),
@@ -21,7 +28,7 @@ export const CHAT_ROUTES = [
     path: "/t/:tenant/chat",
     access: "write",
     summary: "Start a task or, with task_id, answer, approve, steer, cancel or ask about one",
-    body: z.object({ message: Message, repo: z.string().nullish(), task_id: z.string().max(100).nullish() }),
+    body: Said,
     response: Reply,
     async handle({ env, c, tenant, body: { message, repo, task_id } }) {
       const key = c.req.header("idempotency-key");
