@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { AgentikasError } from "#core/errors.ts";
+import { Name } from "#core/tenants/settings.ts";
 import { Api } from "./api.ts";
 import { deployedToken } from "./deploy/record.ts";
 import { runningInstance } from "./instance/launch.ts";
@@ -18,12 +19,33 @@ export const connectOptions = (command: Command): Command =>
     .option("--key <key>", "a tenant's key or the admin token (default: AGENTIKAS_KEY, else the admin token)");
 
 export const tenantOptions = (command: Command): Command =>
-  connectOptions(command).option("--tenant <id>", 'the tenant (default: "local", on this machine)');
+  connectOptions(command).option("--tenant <id>", 'the tenant (default: "local", with no --url and no key)');
+
+/** An id as it goes into a path. */
+export function tenantId(id: string): string {
+  const { error } = Name.safeParse(id);
+  if (error) throw new AgentikasError("bad-setting", `"${id}" is not a tenant's id. ${error.issues[0]?.message}`);
+  return id;
+}
+
+/** An empty `--key` is a script's unset variable, which must not fall back to the admin token. */
+function givenKey({ key = process.env.AGENTIKAS_KEY?.trim() || undefined }: ConnectOptions): string | undefined {
+  if (key === undefined || /^[!-~]+$/.test(key.trim())) return key?.trim();
+  throw new AgentikasError("bad-setting", "The key is empty, or has a character that no key has. Copy it again.");
+}
+
+function originOf(url: string): string {
+  const scheme = /^(localhost|127\.0\.0\.1)(:|\/|$)/.test(url) ? "http" : "https";
+  const address = URL.parse(/^\w+:\/\//.test(url) ? url : `${scheme}://${url}`);
+  if (address && /^https?:$/.test(address.protocol)) return address.origin;
+  throw new AgentikasError("bad-setting", `--url: "${url}" is not an http:// or https:// address.`);
+}
 
 /** The deployment at `url`, or else the instance that runs on this machine. */
-export async function connect({ url, key = process.env.AGENTIKAS_KEY?.trim() }: ConnectOptions): Promise<Api> {
+export async function connect(options: ConnectOptions): Promise<Api> {
   const settings = loadSettings();
-  if (!url) {
+  const key = givenKey(options);
+  if (options.url === undefined) {
     const local = await runningInstance(settings);
     if (local) return key ? new Api(local.url, key) : local;
     throw new AgentikasError(
@@ -31,22 +53,19 @@ export async function connect({ url, key = process.env.AGENTIKAS_KEY?.trim() }: 
       "Agentikas is not running here. Start it with `agentikas start`, or name a deployment with --url.",
     );
   }
-  const address = URL.parse(/^\w+:\/\//.test(url) ? url : `https://${url}`);
-  if (!address?.protocol.startsWith("http"))
-    throw new AgentikasError("bad-setting", `--url: "${url}" is not an http:// or https:// address.`);
+  const origin = originOf(options.url.trim());
+  const token = key ?? deployedToken(settings.home, origin) ?? settings.given.admin_token;
+  if (token) return new Api(origin, token);
   // The token that this machine made for itself is not sent elsewhere.
-  const token = key || deployedToken(settings.home, address.origin) || settings.given.admin_token;
-  if (token) return new Api(address.origin, token);
-  throw new AgentikasError("unauthorized", `No key is known for ${address.origin}. Set AGENTIKAS_KEY, or give --key.`);
+  const local = await runningInstance(settings);
+  if (local?.url === origin) return local;
+  throw new AgentikasError("unauthorized", `No key is known for ${origin}. Set AGENTIKAS_KEY, or give --key.`);
 }
 
-export async function connectTenant(options: ConnectOptions): Promise<{ api: Api; tenant: string }> {
-  if (options.url && !options.tenant) throw new AgentikasError("bad-setting", "Say which tenant with --tenant.");
+/** `base` is the path of the tenant's routes. */
+export async function connectTenant(options: ConnectOptions): Promise<{ api: Api; base: string }> {
+  if (options.tenant === undefined && (options.url || givenKey(options)))
+    throw new AgentikasError("bad-setting", "Say which tenant with --tenant.");
   const api = await connect(options);
-  return {
-    api,
-    tenant: encodeURIComponent(
-      options.tenant ?? (options.key || process.env.AGENTIKAS_KEY ? "local" : await localTenant(api)),
-    ),
-  };
+  return { api, base: `/t/${tenantId(options.tenant ?? (await localTenant(api)))}` };
 }

@@ -1,27 +1,21 @@
 import type { Command } from "commander";
 import type { Reindexed } from "#core/library/schemas.ts";
+import type { TenantPage } from "#core/schemas/operations.ts";
 import { plural } from "#core/text.ts";
 import type { Api } from "../api.ts";
-import { type ConnectOptions, connect, connectOptions } from "../connect.ts";
+import { type ConnectOptions, connect, connectOptions, tenantId } from "../connect.ts";
 
 async function* everyTenant(api: Api): AsyncGenerator<string> {
-  for (let cursor: string | null = ""; cursor !== null; ) {
-    const page: { tenants: { id: string }[]; cursor: string | null } = await api.call(
-      "GET",
-      `/admin/tenants?cursor=${cursor}`,
-    );
-    yield* page.tenants.map(({ id }) => id);
-    cursor = page.cursor;
-  }
+  for await (const { tenants } of api.pages<TenantPage>("/admin/tenants")) yield* tenants.map(({ id }) => id);
 }
 
 async function reindex(options: ConnectOptions): Promise<void> {
   const api = await connect(options);
-  for await (const id of options.tenant ? [options.tenant] : everyTenant(api)) {
+  for await (const id of options.tenant === undefined ? everyTenant(api) : [tenantId(options.tenant)]) {
     let total = 0;
     let cursor: string | undefined;
     do {
-      const page = await api.call<Reindexed>("POST", `/t/${encodeURIComponent(id)}/librarian/reindex`, { cursor });
+      const page = await api.call<Reindexed>("POST", `/t/${id}/librarian/reindex`, { cursor });
       total += page.indexed;
       cursor = page.cursor ?? undefined;
     } while (cursor);

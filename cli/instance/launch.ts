@@ -12,7 +12,7 @@ import { buildWorkers, listWorkers } from "./build.ts";
 import { type Child, claimPort, spawnRunner, spawnWrangler, stopChild } from "./children.ts";
 import { prebuiltConfig, variablesOf, writeLocalConfig } from "./configs.ts";
 import { buildConsole } from "./console.ts";
-import { openLog } from "./log.ts";
+import { asJsonLines, openLog } from "./log.ts";
 import { makeSampleRepository } from "./sample.ts";
 
 export interface Instance {
@@ -60,7 +60,7 @@ export async function launch(settings: Settings): Promise<Instance> {
   const program = await runnerProgram({ ask: confirm });
   const api = new Api(`http://127.0.0.1:${port}`, adminToken);
   writeFileSync(recordPath(home), JSON.stringify({ url: api.url, pid: process.pid }));
-  const log = openLog(join(home, "agentikas.log"));
+  const log = asJsonLines(openLog(join(home, "agentikas.log")));
 
   let stopping = false;
   const runnerPort = await claimPort(0);

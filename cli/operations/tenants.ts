@@ -1,76 +1,62 @@
 import { open, rm } from "node:fs/promises";
 import { AgentikasError } from "#core/errors.ts";
-import type { ExportPage, SweepReport, TenantPage } from "#core/schemas/operations.ts";
-import { Caps, type TenantPolicy } from "#core/tenants/settings.ts";
-import { dollars } from "#core/text.ts";
-import type { Api } from "../api.ts";
-import { connect, connectTenant } from "../connect.ts";
+import type { ExportPage, SweepReport, TenantPage, TenantView } from "#core/schemas/operations.ts";
+import type { PolicyChanges } from "#core/tenants/settings.ts";
+import { dollars, plural } from "#core/text.ts";
+import { SUSPENDED } from "../../durable-objects/tenant/budget.ts";
+import { connect, tenantId } from "../connect.ts";
 import { confirm } from "../terminal.ts";
+import { capRows, capsAmong } from "./caps.ts";
 import { type Options, print, table } from "./output.ts";
+import { heldTasks, resumeEach } from "./tasks.ts";
 
-interface Shown {
-  caps: Partial<Caps>;
-  caps_in_force: Caps;
-  policy: TenantPolicy;
-}
+type PolicyOptions = Options & { operatorModels?: boolean };
 
-const adminPath = (id: string): string => `/admin/tenants/${encodeURIComponent(id)}`;
-const capsAmong = (options: object): object =>
-  Object.fromEntries(Object.entries(options).filter(([name]) => name in Caps.shape));
+const adminPath = (id: string): string => `/admin/tenants/${tenantId(id)}`;
 
-async function* pages<Page extends { cursor: string | null }>(api: Api, path: string): AsyncGenerator<Page> {
-  for (let query: string | null = ""; query !== null; ) {
-    const page: Page = await api.call<Page>("GET", path + query);
-    yield page;
-    query = page.cursor && `?cursor=${encodeURIComponent(page.cursor)}`;
-  }
-}
+const policyAmong = (options: PolicyOptions): PolicyChanges => ({
+  ceilings: capsAmong(options),
+  operator_models: options.operatorModels,
+});
 
-export async function list(options: Options): Promise<void> {
-  const all = await Array.fromAsync(pages<TenantPage>(await connect(options), "/admin/tenants"));
-  const tenants = all.flatMap((page) => page.tenants);
-  const rows = tenants.map(({ id, usd, caps, active_tasks, deleting, suspended }) => [
-    ...[id, dollars(usd), dollars(caps.month_usd), active_tasks],
+export async function list(options: Options & { month?: string }): Promise<void> {
+  const api = await connect(options);
+  const pages = await Array.fromAsync(api.pages<TenantPage>("/admin/tenants", { month: options.month }));
+  const tenants = pages.flatMap((page) => page.tenants);
+  const rows = tenants.map(({ id, usd, caps, runner_minutes, active_tasks, operator_models, deleting, suspended }) => [
+    ...[id, dollars(usd), dollars(caps.month_usd), `${runner_minutes.toFixed(1)} of ${caps.runner_minutes}`],
+    ...[active_tasks, operator_models ? "yes" : "no"],
     deleting ? "being deleted" : suspended ? "suspended" : "active",
   ]);
-  print(options, tenants, table([["TENANT", "THIS MONTH", "CAP", "TASKS", "STATUS"], ...rows]));
+  const spent = options.month ?? "THIS MONTH";
+  const head = ["TENANT", spent, "CAP", "RUNNER MINUTES", "ACTIVE TASKS", "OPERATOR'S MODELS", "STATUS"];
+  print(options, tenants, table([head, ...rows]));
 }
 
-export async function create(id: string, options: Options): Promise<void> {
-  const created = await (await connect(options)).call<{ api_key: string }>("POST", "/admin/tenants", { id });
+export async function create(id: string, options: PolicyOptions): Promise<void> {
+  const api = await connect(options);
+  const created = await api.call<{ api_key: string }>("POST", "/admin/tenants", { id, ...policyAmong(options) });
   console.error(`Created ${id}. Its key is shown only this once.`);
   print(options, created, created.api_key);
 }
 
-export async function set(id: string, options: Options & { operatorModels?: boolean }): Promise<void> {
+export async function set(id: string, options: PolicyOptions): Promise<void> {
+  const shown = await (await connect(options)).call<TenantView>("PATCH", adminPath(id), policyAmong(options));
+  print(options, shown, table([...capRows(shown), ["operator_models", String(shown.policy.operator_models), ""]]));
+}
+
+export async function suspend(id: string, options: Options): Promise<void> {
+  print(options, await (await connect(options)).call("PATCH", adminPath(id), { suspended: true }), `Suspended ${id}.`);
+}
+
+export async function resume(id: string, options: Options): Promise<void> {
   const api = await connect(options);
-  const { policy } = await api.call<Shown>("GET", `/t/${encodeURIComponent(id)}/settings`);
-  const body = { ceilings: { ...policy.ceilings, ...capsAmong(options) }, operator_models: options.operatorModels };
-  const shown = await api.call<Shown>("PATCH", adminPath(id), body);
-  const rows = [...Object.entries(shown.caps_in_force), ["operator_models", String(shown.policy.operator_models)]];
-  print(options, shown, table(rows));
+  const shown = await api.call("PATCH", adminPath(id), { suspended: false });
+  // A task at a cap of its own is the tenant's to resume.
+  const held = (await heldTasks(api, `/t/${id}`)).filter(({ question }) => question?.includes(SUSPENDED));
+  await resumeEach(api, `/t/${id}`, held);
+  print(options, shown, `${id} is active. Resumed ${plural(held.length, "task")} that the suspension held.`);
 }
-
-export async function ownCaps(options: Options): Promise<void> {
-  const { api, tenant } = await connectTenant(options);
-  const path = `/t/${tenant}/settings`;
-  let shown = await api.call<Shown>("GET", path);
-  const changes = capsAmong(options);
-  if (Object.keys(changes).length)
-    shown = await api.call<Shown>("PATCH", path, { caps: { ...shown.caps, ...changes } });
-  const rows = Caps.keyof().options.map((name) => {
-    const held = (shown.caps[name] ?? 0) > shown.caps_in_force[name];
-    return [name, shown.caps_in_force[name], held ? "(the ceiling; `agentikas tenants set` raises it)" : ""];
-  });
-  print(options, shown.caps_in_force, table(rows));
-}
-
-export const suspension =
-  (suspended: boolean) =>
-  async (id: string, options: Options): Promise<void> => {
-    const shown = await (await connect(options)).call("PATCH", adminPath(id), { suspended });
-    print(options, shown, suspended ? `Suspended ${id}.` : `${id} is active. Its held tasks go on at "resume".`);
-  };
 
 export async function exportTo(id: string, path: string, options: Options): Promise<void> {
   const api = await connect(options);
@@ -80,7 +66,7 @@ export async function exportTo(id: string, path: string, options: Options): Prom
   });
   let count = 0;
   try {
-    for await (const { items } of pages<ExportPage>(api, `/t/${encodeURIComponent(id)}/export`)) {
+    for await (const { items } of api.pages<ExportPage>(`/t/${tenantId(id)}/export`)) {
       await file.appendFile(items.map((item) => `${JSON.stringify(item)}\n`).join(""));
       count += items.length;
     }
@@ -94,6 +80,8 @@ export async function exportTo(id: string, path: string, options: Options): Prom
 
 export async function remove(id: string, options: Options & { yes?: boolean }): Promise<void> {
   const api = await connect(options);
+  // A wrong id is refused before the question.
+  await api.call("GET", `/t/${tenantId(id)}/settings`);
   if (!options.yes && !(await confirm(`Delete ${id}, with all its tasks, artifacts and lessons, for good?`)))
     throw new AgentikasError("not-confirmed", "Nothing was deleted. Give --yes to delete without being asked.");
   while (!(await api.call<{ done: boolean }>("DELETE", adminPath(id))).done) console.error("Deleting...");
