@@ -11,7 +11,7 @@ export type Routing = z.infer<typeof Routing>;
 
 /** A repository's own patterns replace the team's for that persona, and are tried first. */
 export function routingOf(team: Team, overrides: Record<string, string[]>): Routing {
-  const own = Object.entries(overrides).filter(([persona]) => persona in team.personas);
+  const own = Object.entries(overrides).filter(([persona]) => Object.hasOwn(team.personas, persona));
   const rest = Object.entries(team.personas).filter(([persona]) => !(persona in overrides));
   return {
     routes: [

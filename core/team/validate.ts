@@ -1,7 +1,16 @@
 import { parse } from "yaml";
-import { CODEBASE_TOOLS } from "../runner/codebase-tools.ts";
 import { order, upstreamOf } from "./graph.ts";
-import { type Edge, isForward, type MemberRole, type Permission, type Shape, Team } from "./schema.ts";
+import {
+  BUILDING_ROLES,
+  ON_DEMAND,
+  ROLE_FOLLOWS,
+  ROLE_PERMISSIONS,
+  STEP_NAMES,
+  TOOL_PERMISSIONS,
+  WITHOUT_MODEL,
+  WITHOUT_TOOLS,
+} from "./roles.ts";
+import { type Edge, isForward, type MemberRole, type Shape, Team } from "./schema.ts";
 
 export interface Problem {
   code: string;
@@ -9,35 +18,6 @@ export interface Problem {
   remedy: string;
 }
 const problem = (code: string, message: string, remedy: string): Problem => ({ code, message, remedy });
-
-const TOOL_PERMISSIONS: Record<string, Permission> = {
-  ...Object.fromEntries(Object.keys(CODEBASE_TOOLS).map((name) => [name, "read"])),
-  note_backlog: "read",
-  web_search: "web",
-  stage_edits: "stage",
-  run_command: "execute",
-};
-
-/** The most that a role can be allowed; its Worker has no binding for more. The first ones it cannot do without. */
-const ROLE_PERMISSIONS: Partial<Record<MemberRole, { needs: Permission[]; may: Permission[] }>> = {
-  research: { needs: [], may: ["web"] },
-  develop: { needs: ["read", "stage"], may: ["execute", "operations"] },
-  verify: { needs: ["execute"], may: ["read"] },
-  publish: { needs: ["publish"], may: [] },
-};
-
-const WITHOUT_MODEL: MemberRole[] = ["verify", "ledger", "publish"];
-
-/** What must be made somewhere before a role can work. No graph can publish without a proof. */
-const ROLE_FOLLOWS: Partial<Record<MemberRole, MemberRole>> = {
-  triage: "map",
-  answer: "triage",
-  develop: "triage",
-  verify: "develop",
-  review: "verify",
-  ledger: "review",
-  publish: "verify",
-};
 
 function* checkNames(team: Team, skills: string[]): Generator<Problem> {
   const members = Object.values(team.members);
@@ -81,6 +61,15 @@ function* checkMembers(team: Team): Generator<Problem> {
     if (!WITHOUT_MODEL.includes(role) && !(seat && skills.length)) {
       yield problem("no-model", `"${name}" needs a model and a mission.`, "Give it a `seat` and `skills`.");
     }
+    if (WITHOUT_MODEL.includes(role) && (seat || skills.length)) {
+      yield problem("no-effect", `"${name}" is code, and uses no model.`, "Remove its `seat` and `skills`.");
+    }
+    if (WITHOUT_TOOLS.includes(role) && tools.length) {
+      yield problem("no-effect", `A ${role} member calls no tools.`, `Remove the \`tools\` of "${name}".`);
+    }
+    if (STEP_NAMES.includes(name) && role !== "map" && role !== "triage") {
+      yield problem("bad-field", `"${name}" is the name of a step that every task has.`, "Rename the member.");
+    }
     const { needs, may } = ROLE_PERMISSIONS[role] ?? { needs: [], may: ["read"] };
     for (const needed of new Set([...needs, ...tools.flatMap((tool) => TOOL_PERMISSIONS[tool] ?? [])])) {
       if (permissions.includes(needed)) continue;
@@ -92,6 +81,46 @@ function* checkMembers(team: Team): Generator<Problem> {
     }
     for (const extra of permissions.filter((permission) => ![...needs, ...may].includes(permission))) {
       yield problem("permission-excess", `A ${role} member cannot have "${extra}".`, `Remove it from "${name}".`);
+    }
+  }
+}
+
+/** An edge that is taken on demand must join members whose steps can send and deal with what it carries. */
+function* checkWay(team: Team, edges: Edge[], { from, to, kind, carries }: Edge, name: string): Generator<Problem> {
+  const ways = ON_DEMAND[kind] ?? {};
+  const { sorted } = order(edges);
+  if (!sorted.includes(from) && !edges.some((edge) => edge.to === from)) {
+    yield problem(
+      "orphan",
+      `${name} starts at a member that nothing reaches.`,
+      `Remove it, or add an edge to "${from}".`,
+    );
+  }
+  for (const artifact of carries) {
+    const way = Object.hasOwn(ways, artifact) ? ways[artifact] : undefined;
+    if (!way) {
+      yield problem(
+        "no-effect",
+        `${name} is never taken for "${artifact}".`,
+        `Carry one of: ${Object.keys(ways).join(", ")}.`,
+      );
+      continue;
+    }
+    if (!way.from.some((role) => role === team.members[from]?.role)) {
+      yield problem(
+        "no-effect",
+        `${name} is never taken.`,
+        `Send "${artifact}" from one of these roles: ${way.from.join(", ")}.`,
+      );
+    }
+    // Work that is done again goes back to whoever did it. Only a ruling can come from a stand-in.
+    const owner = artifact !== "test-change" && sorted.find((member) => team.members[member]?.role === way.to);
+    if (owner ? to !== owner : team.members[to]?.role !== way.to) {
+      yield problem(
+        kind === "delegates" ? "bad-delegate" : "bad-escalation",
+        `${name} reaches a member that cannot deal with "${artifact}".`,
+        `Send it to ${owner ? `"${owner}"` : `a member with the role \`${way.to}\``}.`,
+      );
     }
   }
 }
@@ -117,6 +146,8 @@ function* checkEdge(team: Team, edges: Edge[], edge: Edge): Generator<Problem> {
       );
     }
   }
+  if (!isForward(edge)) yield* checkWay(team, edges, edge, name);
+  else if (max) yield problem("no-effect", `${name} is followed whenever its sender is done.`, "Remove its `max`.");
   if (kind === "escalates" && !max) yield problem("unbounded-cycle", `${name} has no bound.`, "Give it a `max`.");
   if (kind !== "delegates") return;
   if (!max) yield problem("unbounded-delegation", `${name} has no bound.`, "Give it a `max`.");
@@ -125,12 +156,6 @@ function* checkEdge(team: Team, edges: Edge[], edge: Edge): Generator<Problem> {
       "recursive-delegation",
       `${name} reaches a member that delegates too.`,
       "Keep delegation one level deep.",
-    );
-  } else if (team.members[to]?.role !== "explore") {
-    yield problem(
-      "bad-delegate",
-      `${name} does not reach an explorer.`,
-      "Delegate to a member with the role `explore`.",
     );
   }
 }
@@ -147,14 +172,22 @@ function* checkGraph(team: Team, shape: Shape): Generator<Problem> {
   const withRole = (role: MemberRole, names: Iterable<string> = sorted): string[] =>
     [...names].filter((name) => team.members[name]?.role === role);
   const required: MemberRole[] = shape === "question" ? ["answer"] : ["develop", "verify", "publish"];
-  for (const role of ["map", "triage", ...required] as const) {
-    if (withRole(role).length === 1) continue;
-    yield problem(
-      "role-count",
-      `It has ${withRole(role).length} members with the role ${role}.`,
-      "Hand work to exactly one.",
-    );
+  const counts: [roles: MemberRole[], allowed: number[], remedy: string][] = [
+    [["map", "triage", ...required], [1], "exactly one"],
+    [["research", "brief", "ledger", "reflect"], [0, 1], "one at most"],
+    [shape === "question" ? BUILDING_ROLES : ["answer"], [0], "none in this graph"],
+  ];
+  for (const [roles, allowed, remedy] of counts) {
+    for (const role of roles.filter((each) => !allowed.includes(withRole(each).length))) {
+      yield problem(
+        "role-count",
+        `It has ${withRole(role).length} members with the role ${role}.`,
+        `Hand work to ${remedy}.`,
+      );
+    }
   }
+  const [last] = withRole(required.at(-1) as MemberRole);
+  const [developer] = withRole("develop");
   for (const name of sorted) {
     const { role, outputs, permissions } = team.members[name] as Team["members"][string];
     const upstream = upstreamOf(forward, name);
@@ -166,6 +199,17 @@ function* checkGraph(team: Team, shape: Shape): Generator<Problem> {
     }
     if (before && !withRole(before, upstream).length) {
       yield problem("step-missing", `"${name}" has no ${before} member before it.`, `Hand it work from one.`);
+    }
+    if ((role === "map" || role === "triage") && !order(team.graphs.solo).sorted.includes(name)) {
+      const remedy = `Use the ${role} member of the solo graph.`;
+      yield problem("no-effect", `"${name}" would work before this graph is chosen.`, remedy);
+    }
+    const awaits = role === "brief" ? developer : last;
+    if (role === "reflect") {
+      if (forward.some(({ from }) => from === name))
+        yield problem("no-effect", `"${name}" works after the task has ended.`, "Remove the edges from it.");
+    } else if (awaits && name !== awaits && !upstreamOf(forward, awaits).has(name)) {
+      yield problem("orphan", `"${awaits}" does not wait for "${name}".`, `Add edges that lead from "${name}" to it.`);
     }
     if (role === "review" && !withRole("ledger").some((ledger) => upstreamOf(forward, ledger).has(name))) {
       yield problem("orphan", `The findings of "${name}" go nowhere.`, "Add an `aggregates` edge to the ledger.");

@@ -11,6 +11,11 @@ const { team: shipped } = check(skills["team.yaml"]);
 const edge = (team, from, to) =>
   team.graphs.solo.find((found) => [found.from].flat().includes(from) && found.to === to);
 
+function redirect(team, from, to, instead) {
+  const found = Object.assign(edge(team, from, to), { to: instead });
+  team.members[instead].inputs.push(...found.carries);
+}
+
 test("the shipped team is valid, also as Windows saves it", () => {
   expect(check(skills["team.yaml"]).problems).toEqual([]);
   expect(check(skills["team.yaml"].replaceAll("\n", "\r")).team).toEqual(shipped);
@@ -35,6 +40,28 @@ test.for([
   ["step-missing", (team) => Object.assign(edge(team, "ledger", "publisher"), { from: "solo-developer" })],
   ["permission-excess", (team) => team.members.investigator.permissions.push("read")],
   ["permission-missing", (team) => team.members.reviewer.tools.push("run_command")],
+  ["bad-delegate", (team) => redirect(team, "solo-developer", "explorer", "principal")],
+  ["bad-escalation", (team) => redirect(team, "solo-developer", "deputy-lead", "reviewer")],
+  ["bad-escalation", (team) => redirect(team, "qa", "solo-developer", "developer")],
+  ["no-effect", (team) => Object.assign(edge(team, "qa", "tech-lead"), { carries: ["proof"] })],
+  ["no-effect", (team) => Object.assign(edge(team, "qa", "tech-lead"), { from: "reviewer" })],
+  ["no-effect", (team) => Object.assign(edge(team, "qa", "reviewer"), { max: 2 })],
+  ["no-effect", (team) => Object.assign(team.members.triage, { tools: ["search"], permissions: ["read"] })],
+  ["no-effect", (team) => Object.assign(team.members.qa, { seat: "qa-engineer" })],
+  [
+    "no-effect",
+    (team) => {
+      team.members.sorter = team.members.triage;
+      team.graphs.team = JSON.parse(JSON.stringify(team.graphs.team).replace(/(from":|to":\[)"triage"/g, '$1"sorter"'));
+    },
+  ],
+  // The review would run, and the branch would be pushed without waiting for it.
+  ["orphan", (team) => Object.assign(edge(team, "ledger", "publisher"), { from: "qa", carries: ["proof"] })],
+  [
+    "role-count",
+    (team) => team.graphs.solo.push({ from: "triage", to: "guide", kind: "handoff", carries: ["triage"] }),
+  ],
+  ["bad-field", (team) => Object.assign(team.members, { baseline: team.members.reviewer })],
   ["unknown-tier", (team) => Object.assign(team.roster, { explorer: "hiaku" })],
   ["unknown-skill", (team) => Object.assign(team.personas, { mobile: { skill: "personas/mobile.md" } })],
   ["bad-field", (team) => Object.assign(team.members.qa, { permisions: [] })],
@@ -58,10 +85,15 @@ test.for([
   ["team", { size: "large", operations: true }],
   ["team", { flow: "security", runtime: true }],
   ["team", { size: "architectural" }, "Split the Dockerfile"],
+  ["team", { size: "large" }, "Raise the replicas in `deploy/app.yaml`."],
+  ["team", { size: "large" }, "Cache npm in .github/workflows/ci.yml"],
+  ["solo", { size: "large" }, "Deploy nothing; deploy is not ours. Reach 900 ops/sec"],
   ["question", { flow: "question", team: true }],
 ])("the shape is %s for %j", ([shape, triage, request = "Add it"]) => {
   expect(
-    decideShape({ flow: "feature", size: "small", ...triage }, request, { project_map: "Dockerfile src/a.js" }).shape,
+    decideShape({ flow: "feature", size: "small", ...triage }, request, {
+      project_map: "./: Dockerfile\ndeploy: app.yaml\nsrc: a.js",
+    }).shape,
   ).toBe(shape);
 });
 
