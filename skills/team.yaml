@@ -163,7 +163,12 @@ members:
     tools: [read_file, search, references, impact, note_backlog]
   backend-lens: { <<: *lens, skills: [review.md, lenses/backend.md], scope: "correctness, data and failure." }
   ux-lens: { <<: *lens, skills: [review.md, lenses/ux.md], scope: what users and callers see. }
-  product-lens: { <<: *lens, skills: [review.md, lenses/product.md], scope: whether it is what was asked for. }
+  # Every lens gives a verdict on each criterion. This one also gives the evidence for those that are met.
+  product-lens:
+    <<: *lens
+    skills: [review.md, lenses/product.md]
+    scope: whether it is what was asked for.
+    outputs: [findings, criteria]
   security-lens: { <<: *lens, skills: [review.md, lenses/security.md], scope: what an attacker could do with it. }
   ledger:
     role: ledger
@@ -198,7 +203,7 @@ members:
     tools: [read_file, search, read_symbol, impact]
     permissions: [read]
     inputs: [open-question]
-    outputs: [decision-memo]
+    outputs: [decision-memo, question]
   librarian:
     role: reflect
     seat: explorer
@@ -213,7 +218,7 @@ graphs:
   question:
     - { from: mapper, to: [triage, guide], kind: handoff, carries: [map] }
     - { from: triage, to: guide, kind: handoff, carries: [triage] }
-    - { from: guide, to: explorer, kind: delegates, carries: [question], max: 3 }
+    - { from: [guide, principal], to: explorer, kind: delegates, carries: [question], max: 3 }
     - { from: guide, to: principal, kind: escalates, carries: [open-question], max: 1 }
 
   solo:
@@ -224,7 +229,7 @@ graphs:
     - { from: reviewer, to: ledger, kind: aggregates, carries: [findings] }
     - { from: ledger, to: publisher, kind: handoff, carries: [ledger] }
     - { from: publisher, to: librarian, kind: aggregates, carries: [pull-request] }
-    - { from: [solo-developer, tech-lead], to: explorer, kind: delegates, carries: [question], max: 3 }
+    - { from: [solo-developer, tech-lead, principal], to: explorer, kind: delegates, carries: [question], max: 3 }
     - { from: solo-developer, to: deputy-lead, kind: escalates, carries: [test-change], max: 4 }
     - { from: solo-developer, to: tech-lead, kind: escalates, carries: [returned-brief], max: 1 }
     - { from: [solo-developer, tech-lead], to: principal, kind: escalates, carries: [open-question], max: 1 }
@@ -246,7 +251,7 @@ graphs:
     - { from: *lenses, to: ledger, kind: aggregates, carries: [findings] }
     - { from: ledger, to: publisher, kind: handoff, carries: [ledger] }
     - { from: publisher, to: librarian, kind: aggregates, carries: [pull-request] }
-    - { from: [tech-lead, developer], to: explorer, kind: delegates, carries: [question], max: 4 }
+    - { from: [tech-lead, developer, principal], to: explorer, kind: delegates, carries: [question], max: 4 }
     - { from: developer, to: deputy-lead, kind: escalates, carries: [test-change], max: 4 }
     - { from: developer, to: tech-lead, kind: escalates, carries: [returned-brief], max: 2 }
     - { from: [tech-lead, ledger], to: principal, kind: escalates, carries: [open-question], max: 1 }

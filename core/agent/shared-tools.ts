@@ -33,6 +33,8 @@ export async function acceptBrief(
   const paths = pathsToCheck(brief);
   const { kinds } = await runJob(context.env.RUNNER, context.scope, "stat", { commit, paths });
   const reasons = checkBrief(brief, rules, new Map(paths.map((path, index) => [path, kinds[index] ?? "missing"])));
+  if (!brief.acceptance_criteria.some((criterion) => criterion.trim()))
+    reasons.push("Give at least one acceptance criterion, for the review to answer.");
   if (reasons.length) {
     context.report.findings.push({ code: "brief-invalid", message: reasons.join(" ") });
     return refused(`The brief was refused:\n${bullets(reasons)}`);

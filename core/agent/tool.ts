@@ -9,6 +9,8 @@ import { clip } from "../text.ts";
 export interface ToolResult<Output> {
   text: string;
   error?: boolean;
+  /** For the audit trail: files that the call changed, where its input or its error does not tell. */
+  wrote?: string[];
   /** Ends the step with this output. */
   done?: Output;
 }
@@ -86,7 +88,8 @@ export async function runTools<Output>(
       result = refused("Not run: too much for one reply. Call it again.");
     else {
       result = await runOne(tools, name, input);
-      report.actions.push({ tool: name, target: targetOf(input) });
+      const effect = result.wrote?.length ? ` (wrote ${result.wrote.join(", ")})` : result.error ? " (refused)" : "";
+      report.actions.push({ tool: name, target: targetOf(input) + clip(effect, 2000) });
     }
     const content = clip(result.text, LIMITS.toolResultChars) || "(empty)";
     room -= content.length;

@@ -61,7 +61,13 @@ export const BUILDING = {
     agent: "qa-tester",
     uses: "model",
     description: "Reviews a proven patch through one lens, or re-checks the fixes.",
-    input: Assignment.extend({ brief: DevelopmentBrief, patch: PatchRef, recheck: z.array(LedgerEntry).optional() }),
+    input: Assignment.extend({
+      brief: DevelopmentBrief,
+      patch: PatchRef,
+      /** Another lens gives the evidence for criteria that are met. */
+      terse: z.boolean().default(false),
+      recheck: z.array(LedgerEntry).optional(),
+    }),
     output: z.object({
       findings: z.array(ReviewFinding),
       criteria: z.array(CriterionAnswer).default([]),

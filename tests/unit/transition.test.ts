@@ -1,131 +1,20 @@
 import { hash } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { TeamBrief } from "#core/schemas/reports.ts";
 import { isFinal, TaskView } from "#core/schemas/task.ts";
 import { STEPS } from "#core/steps/index.ts";
 import { StepResult } from "#core/steps/turn.ts";
-import { validateTeam } from "#core/team/validate.ts";
-import { readSkills } from "../../cli/skills.ts";
-import { seatOf } from "../../durable-objects/task/machine/attempts.ts";
-import { inputOf, toolsOf } from "../../durable-objects/task/machine/inputs.ts";
+import { inputOf } from "../../durable-objects/task/machine/inputs.ts";
 import { openSteps, stepById } from "../../durable-objects/task/machine/plan.ts";
-import { newTask, transition } from "../../durable-objects/task/machine/transition.ts";
+import { transition } from "../../durable-objects/task/machine/transition.ts";
 import { viewOf } from "../../durable-objects/task/machine/view.ts";
-import { BRIEF } from "../support/shop.ts";
+import { answerTo, beginning, OLD_TEST, startTask } from "./machine-support.ts";
 
-const skills = readSkills("skills");
-const { team } = validateTeam(skills["team.yaml"], Object.keys(skills));
-const commit = "a".repeat(40);
-const facts = {
-  commit,
-  stack_summary: "",
-  project_map: "",
-  file_count: 1,
-  checks: [],
-  guidance: "",
-  convention_files: [],
-  protected_paths: [],
-  personas: {},
-  obstacles: [],
-};
-const patchOf = (tree) => ({ key: tree, tree, files: [], summary: "Patch", tests: [] });
-const proofOf = (tree, verdict, survivors) => ({
-  ...{ verdict, tree, gaps: [], kind: "behaviour", kind_reason: "", base_commit: commit, duration_ms: 0 },
-  ...{ not_run: { count: 0, tests: [] }, changed_tests: [], scenarios: [], checks: [], new_dependencies: [] },
-  baseline: { passed: 1, failed: 0, skipped: 0, old_failures: [] },
-  regression: { expected: 1, passed: 1, flaky: [], packages: [] },
-  mutants: { ran: 2, caught: 1, survivors },
-});
-const OLD_TEST = { file: "test/count.test.js", name: "counts", why: "" };
-const WORDS = ["approve", "retry", "defer", "publish", "allow", "Use a map", "Why?"];
-
-/** What an agent might answer, as `pick` chooses. */
-function answerTo(task, step, input, pick) {
-  const done = (output, report) => ({ outcome: { kind: "done", output }, ...report });
-  const brief = () =>
-    TeamBrief.parse({
-      ...BRIEF,
-      files_to_create: pick([[], [{ path: "web/a.js", purpose: "" }], [{ path: "Dockerfile", purpose: "" }]]),
-      tests_to_change: pick([[], [], [OLD_TEST]]),
-      parts: pick([[], [{ persona: "frontend", depends_on: ["backend"], scenarios: ["t1"] }]]),
-      open_question: pick([null, null, "Which?"]),
-    });
-  const trouble = pick([
-    ...Array(12),
-    { code: "model-outage", retry: true },
-    { code: "model-auth" },
-    { code: "malformed-output" },
-  ]);
-  if (trouble) return { outcome: { kind: "failed", failure: { message: "Trouble", ...trouble } } };
-  const answers = {
-    map() {
-      const brought = input.bring && { head: commit, patch: input.bring.patch, conflicts: [] };
-      return done({
-        branch: "main",
-        facts: { ...facts, commit: pick(["a", "b"]).repeat(40) },
-        conventions: "",
-        brought,
-      });
-    },
-    recall: () => done({ notes: "", antipatterns: "", history: "", memory: {}, forbidden_patterns: [] }),
-    triage: () =>
-      done({
-        flow: pick(["feature", "feature", "refactor"]),
-        size: pick(["small", "large"]),
-        team: pick([false, true]),
-        principal: pick([false, false, true]),
-      }),
-    baseline: () => done({ passed: 1, failed: 0, not_run: 0, notes: "" }),
-    research: () => done({ patterns: [], libraries: [], pitfalls: [], edge_cases: [] }),
-    brief: () => done({}, { brief: brief() }),
-    leave: () => done({ granted: pick([[], [OLD_TEST]]), note: "" }),
-    decide: () => done({ decision: "", because: "", rejected: [] }),
-    answer: () => done({ answer: "Because." }),
-    reflect: () => done({}),
-    publish: () => done({ commit }),
-    develop() {
-      const report = {
-        brief: input.rules && toolsOf(task, step).includes("submit_brief") ? brief() : undefined,
-        asks: pick([[], [], [], [{ of: "tech-lead", tests: [OLD_TEST] }]]),
-      };
-      return done(pick([...Array(8).fill({ patch: patchOf(pick(["x", "y", "z"])) }), { returned: "No" }]), report);
-    },
-    verify() {
-      const [patch] = input.patches;
-      const verdict = pick(["proven", "proven", "proven", "refused", "unproven"]);
-      const findings = verdict === "refused" ? [{ code: pick(["check-failed", "out-of-scope"]), message: "No" }] : [];
-      const survivors = pick([[], [{ file: "a", line: 1, original: "+", replacement: "-" }]]);
-      return done({
-        proof: proofOf(patch.tree, verdict, survivors),
-        findings,
-        needs_leave: [],
-        submitted: patch,
-        tested: patch,
-      });
-    },
-    review: () =>
-      done({
-        findings: pick([[], [], [], [{ file: "a", line: 1, message: "Hm", action: pick(["add", "remove"]) }]]),
-        resolutions: input.recheck?.map(() => ({ status: pick(["fixed", "refuted", "open"]), evidence: "Look" })),
-      }),
-  };
-  return answers[step.skill]();
-}
+const WORDS = ["approve", "retry", "defer", "publish", "allow", "Use a map", "Why?", "Ask the principal"];
 
 /** Runs a task with agents that answer in any order and a person who speaks at any time. */
 function simulate(pick) {
-  const start = {
-    id: "00",
-    tenant: "t",
-    repo: "r",
-    request: "Do it",
-    team,
-    skills,
-    origin: {},
-    settings: { approval: "risky", protected_paths: [OLD_TEST.file] },
-  };
-  let task = newTask(start, 0);
+  let task = startTask();
   const apply = (event) => {
     const before = JSON.stringify({ ...task, team: null, skills: null });
     const change = transition(task, event, 0);
@@ -138,12 +27,7 @@ function simulate(pick) {
   for (let moves = 0; !isFinal(task.state); moves++) {
     expect(moves).toBeLessThan(1500);
     for (const { id } of openSteps(task).filter((step) => !inFlight.has(step.id))) {
-      const seat = seatOf(task, stepById(task, id));
-      apply({
-        type: "begin",
-        step: id,
-        model: STEPS[stepById(task, id).skill].uses === "model" ? { id: seat, seat } : undefined,
-      });
+      apply(beginning(task, id));
       const step = stepById(task, id);
       const input = STEPS[step.skill].input.parse(inputOf(task, step, ""));
       if (step.skill === "review" && !input.recheck) reviewedWith = task.corrections.length - guidance;

@@ -57,12 +57,9 @@ export function developerTools(input: Input, context: Context): Tool<Output>[] {
         const text = `${output}\n${exit_code === null ? "Stopped at its deadline." : `Exit code ${exit_code}.`}`;
         if (!patch) return { text };
         const before = new Set(at.patch?.files.map((file) => JSON.stringify(file)));
-        requireWritable(
-          input,
-          context,
-          patch.files.filter((file) => !before.has(JSON.stringify(file))).map(({ path }) => path),
-        );
-        return { text: `${text}\n${await stage(patch)}` };
+        const wrote = patch.files.filter((file) => !before.has(JSON.stringify(file))).map(({ path }) => path);
+        requireWritable(input, context, wrote);
+        return { text: `${text}\n${await stage(patch)}`, wrote };
       },
     ),
     tool(
@@ -104,9 +101,12 @@ export function developerTools(input: Input, context: Context): Tool<Output>[] {
         tests: tests.length ? tests : (memo.staged?.tests ?? []),
       });
       if (blocked)
-        return refused(
-          `These edits are staged but not handed in, because ${blocked}. Mend that, then call submit_patch with no edits.`,
-        );
+        return {
+          ...refused(
+            `These edits are staged but not handed in, because ${blocked}. Mend that, then call submit_patch with no edits.`,
+          ),
+          wrote: [...new Set(edits.map(({ path }) => path))],
+        };
       return { text: `Handed in: ${listed(patch)}`, done: { patch: memo.staged } };
     },
   );

@@ -42,14 +42,19 @@ export const answer: ModelSkill<Question, StepOutput<"answer">, Env> = {
   },
 };
 
+/** The schemas bound the prose. This bounds the rest, such as paths and ids. */
+const REPORT_CHARS = 8000;
+const bounded = <Schema extends z.ZodType>(schema: Schema): Schema =>
+  schema.refine((report) => JSON.stringify(report).length <= REPORT_CHARS, `Keep it under ${REPORT_CHARS} characters.`);
+
 export const explore = reader(
   { name: "submit_report", description: "Hand in what you found.", kind: "explorer-report" },
-  STEPS.explore.output,
+  bounded(STEPS.explore.output),
   12_000,
 );
 
 export const decide = reader(
   { name: "submit_decision", description: "Hand in the decision.", kind: "decision-memo" },
-  STEPS.decide.output,
+  bounded(STEPS.decide.output),
   4000,
 );

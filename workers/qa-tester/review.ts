@@ -16,12 +16,26 @@ const DIFF_CHARS = 100_000;
 
 const numbered = (items: string[]): string => items.map((item, index) => `${index + 1}. ${item}`).join("\n");
 
+const TerseAnswer = CriterionAnswer.extend({
+  evidence: CriterionAnswer.shape.evidence.default("").describe("Only if unmet"),
+}).refine(({ verdict, evidence }) => verdict === "met" || evidence.trim(), "Give evidence for an unmet criterion.");
+
 /** One answer for each criterion, or on a re-check for each finding. */
-function schemaFor({ brief, recheck }: StepInput<"review">): z.ZodType<{ findings: ReviewFinding[] }> {
+function schemaFor({ brief, terse, recheck }: StepInput<"review">): z.ZodType<{ findings: ReviewFinding[] }> {
   const findings = z.array(ReviewFinding).max(MAX_FINDINGS).default([]);
   return recheck
     ? z.object({ resolutions: z.array(Resolution).length(recheck.length), findings })
-    : z.object({ criteria: z.array(CriterionAnswer).length(brief.acceptance_criteria.length), findings });
+    : z.object({
+        criteria: z.array(terse ? TerseAnswer : CriterionAnswer).length(brief.acceptance_criteria.length),
+        findings,
+      });
+}
+
+/** The changed file that a model means, which it may spell as git does, or by its last segments. */
+function fileMeant(written: string, paths: string[]): string | undefined {
+  const exact = [written, written.replace(/^[.ab]?\//, "")].find((path) => paths.includes(path));
+  const [only, another] = paths.filter((path) => path.endsWith(`/${written}`));
+  return exact ?? (another ? undefined : only);
 }
 
 async function onTheDiff(
@@ -31,7 +45,9 @@ async function onTheDiff(
 ): Promise<ReviewFinding[]> {
   if (!findings.length) return [];
   const files = linesOf(await loadPatch(context, patchKey));
-  return findings.filter((finding) => files.get(finding.file)?.some(({ line }) => line === finding.line));
+  return findings
+    .map((finding) => ({ ...finding, file: fileMeant(finding.file, [...files.keys()]) ?? "" }))
+    .filter((finding) => files.get(finding.file)?.some(({ line }) => line === finding.line));
 }
 
 export const review: ModelStep<"review", Env> = {
@@ -40,6 +56,7 @@ export const review: ModelStep<"review", Env> = {
   async open(input, context) {
     const { brief, patch, recheck } = input;
     const diff = tagged("diff", clip(renderDiff(await loadPatch(context, patch.key)), DIFF_CHARS));
+    context.report.actions.push({ tool: "context", target: patch.files.map(({ path }) => path).join(", ") });
     if (!recheck) return { prompt: promptOf(input, diff, tagged("criteria", numbered(brief.acceptance_criteria))) };
     const findings = numbered(recheck.map(({ file, line, message }) => `${file}:${line} ${message}`));
     const instruction =

@@ -17,13 +17,22 @@ export const charged = (task: Task): Attempt[] => task.attempts.filter((attempt)
 export const rungOf = ({ team }: Task, size: keyof Task["team"]["start"]): number =>
   team.ladder.indexOf(team.start[size]);
 
-/** Size, or a review finding, picks the first rung; every second failure climbs one. */
+/** A developer's own failures. Those of one part say nothing about another part, or about their sum. */
+export function failuresOf(task: Task, { part }: Step): number {
+  const ofParts = `${mainStep(task, "verify")?.id}-`;
+  const partIn = (id: string): string | undefined =>
+    id.startsWith(ofParts) ? id.slice(ofParts.length, id.lastIndexOf("-")) : undefined;
+  return charged(task).filter(({ step }) => partIn(step) === part).length;
+}
+
+/** Size, or a review finding, picks the first rung; every second failure since then climbs one. */
 export function seatOf(task: Task, step: Step): string {
   const seat = memberOf(task, step).seat ?? "ladder";
   if (seat !== "ladder") return step.seat ?? seat;
   const { ladder } = task.team;
   const first = step.seat ? ladder.indexOf(step.seat) : rungOf(task, task.triage?.size ?? "medium");
-  return ladder[Math.min(first + Math.floor(charged(task).length / FAILURES_PER_TIER), ladder.length - 1)] as string;
+  const failures = Math.max(failuresOf(task, step) - (step.seated_after ?? 0), 0);
+  return ladder[Math.min(first + Math.floor(failures / FAILURES_PER_TIER), ladder.length - 1)] as string;
 }
 
 const signatureOf = ({ findings }: Attempt): string =>

@@ -5,7 +5,7 @@ import type { StepOutput } from "#core/steps/index.ts";
 import type { Ask } from "#core/steps/turn.ts";
 import type { Edge } from "#core/team/schema.ts";
 import { bullets, paragraphs, tagged } from "#core/text.ts";
-import { waitFor } from "./change.ts";
+import { notice, waitFor } from "./change.ts";
 import { adopt } from "./intake.ts";
 import { consult, edgesOf, mainStep, newStep, rewind, stepById, takeEdge } from "./plan.ts";
 import { split } from "./split.ts";
@@ -57,11 +57,15 @@ function seekApproval(change: Change): void {
 export function reviewAfresh(task: Task): void {
   task.recheck_due ??= task.rechecker;
   task.rechecker = undefined;
+  const developer = mainStep(task, "develop");
+  // The seat that suited a fix need not suit a new plan.
+  if (developer?.seated_after !== undefined) Object.assign(developer, { seat: undefined, seated_after: undefined });
 }
 
 /** A solo task that has outgrown its brief goes to the team, with what it has staged. */
 export function promote(change: Change, reason: string, news: string): void {
   const { task } = change;
+  const decisions = mainStep(task, "develop")?.news.filter((text) => text.startsWith("<decision>")) ?? [];
   adopt(change, {
     shape: "team",
     reasons: [...(task.decision?.reasons.slice(0, -1) ?? []), `Promoted from solo: ${reason}`],
@@ -69,7 +73,7 @@ export function promote(change: Change, reason: string, news: string): void {
   task.briefs_sent_back++;
   reviewAfresh(task);
   task.lead_planned = false;
-  (mainStep(task, "brief") ?? mainStep(task, "develop"))?.news.push(news);
+  (mainStep(task, "brief") ?? mainStep(task, "develop"))?.news.push(...decisions, news);
 }
 
 /** Sends the work back to the Tech Lead, who joins the plan if it was not in it. */
@@ -98,6 +102,8 @@ export function takeBrief(change: Change, author: Step, brief: TeamBrief): void 
       consult(task, author, edge, "decide", { question: brief.open_question ?? "" });
       return;
     }
+    if (brief.open_question)
+      notice(change, `The principal cannot be asked again, so this question stayed open: ${brief.open_question}`);
     task.lead_planned = true;
     grant(task, brief.tests_to_change);
     split(task, author, brief);

@@ -4,7 +4,7 @@ import type { TeamBrief } from "#core/schemas/reports.ts";
 import type { StepInput, StepName } from "#core/steps/index.ts";
 import type { Personas } from "#core/steps/planning.ts";
 import type { SkillRef } from "#core/steps/turn.ts";
-import { routingOf } from "#core/team/personas.ts";
+import { personaFor, routingOf } from "#core/team/personas.ts";
 import { bullets, clip, paragraphs, tagged } from "#core/text.ts";
 import { charged } from "./attempts.ts";
 import { openEntries } from "./ledger.ts";
@@ -53,8 +53,17 @@ function briefInForce(task: Task): TeamBrief {
 /** `@frontend how should I ...` speaks to a persona. */
 const addressed = (task: Task, text: string): string | undefined =>
   [...text.matchAll(/(?:^|\s)@([\w-]+)(?![\w/-])/g)]
-    .map(([, name]) => name?.toLowerCase() ?? "")
-    .find((name) => Object.hasOwn(task.team.personas, name));
+    .flatMap(([, name]) =>
+      Object.keys(task.team.personas).filter((known) => known.toLowerCase() === name?.toLowerCase()),
+    )
+    .at(0);
+
+/** In a split task, findings go to the persona in whose files they are. */
+function fixer(task: Task): string | undefined {
+  const files = openEntries(task).flatMap(({ file }) => file || []);
+  if (!task.parts.length || !files.length) return undefined;
+  return personaFor(routingOf(task.team, factsOf(task).personas), files);
+}
 
 function personasOf(task: Task, chosen: string | undefined): Personas {
   const profiles = Object.entries(task.team.personas).map(([name, { skill }]) => [
@@ -160,9 +169,8 @@ const INPUTS: Inputs = {
     const part = partOf(task, step);
     const brief = task.brief && briefInForce(task);
     const { recalled } = task;
-    const others =
-      part &&
-      `You do the ${part.persona} part. Others change: ${task.parts.flatMap((other) => (other === part ? [] : other.files)).join(", ")}.`;
+    const theirs = task.parts.flatMap((other) => (other === part ? [] : other.files));
+    const others = part && `You do the ${part.persona} part. Others change: ${theirs.join(", ")}.`;
     const started = part ? (part.patch ? [part] : partsBefore(task, part)) : [task];
     return {
       ...assignment(
@@ -177,8 +185,8 @@ const INPUTS: Inputs = {
       brief: brief && part ? briefOfParts(brief, [part]) : brief,
       rules: writesBrief(task, step) && (!brief || task.brief_open) ? rulesOf(task) : undefined,
       patches: started.flatMap(({ patch }) => patch ?? []),
-      personas: personasOf(task, part?.persona ?? addressed(task, task.request)),
-      writable: part && [...part.files, ...task.leave.map(({ file }) => file)],
+      personas: personasOf(task, part?.persona ?? fixer(task) ?? addressed(task, task.request)),
+      writable: part && [...part.files, ...task.leave.map(({ file }) => file).filter((file) => !theirs.includes(file))],
     };
   },
   verify(task, step) {
@@ -203,8 +211,12 @@ const INPUTS: Inputs = {
     const seen = step.carries.includes("proof")
       ? [tagged("changed-old-tests", bullets(changed)), tagged("surviving-mutants", bullets(survivors))]
       : [];
+    const witnesses = task.steps.filter(
+      (other) => other.skill === "review" && memberOf(task, other).outputs.includes("criteria"),
+    );
     return {
       ...assignment(task, step, ...seen),
+      terse: witnesses.length > 0 && !witnesses.some(({ id }) => id === step.id),
       brief: briefInForce(task),
       patch,
       recheck: task.rechecker ? openEntries(task) : undefined,
@@ -243,7 +255,7 @@ export function toolsOf(task: Task, step: Step): string[] {
   const byEdge = { ask_explorer: "question", ask_test_change: "test-change", return_brief: "returned-brief" };
   const cheapest = task.team.roster[task.team.ladder[0] ?? ""];
   const granted = Object.entries(byEdge)
-    .filter(([, artifact]) => !step.asked && openEdge({ ...task, taken: {} }, step.member, artifact))
+    .filter(([, artifact]) => !step.aside && openEdge({ ...task, taken: {} }, step.member, artifact))
     .map(([name]) => name)
     // The cheapest tier reads for itself.
     .filter((name) => name !== "ask_explorer" || task.team.roster[step.talk?.seat ?? ""] !== cheapest);

@@ -3,9 +3,9 @@ import type { Triage } from "#core/schemas/triage.ts";
 import type { StepOutput } from "#core/steps/index.ts";
 import { type Decision, decideShape } from "#core/team/signals.ts";
 import { bullets } from "#core/text.ts";
-import { waitFor } from "./change.ts";
+import { notice, waitFor } from "./change.ts";
 import { isQuestion } from "./intent.ts";
-import { consult, followGraph, mainStep, reopen, rewind, takeEdge } from "./plan.ts";
+import { consult, followGraph, mainStep, openEdge, reopen, rewind } from "./plan.ts";
 import type { Change, Step, Task } from "./state.ts";
 
 export function raiseObstacles(change: Change, messages: string[]): void {
@@ -32,6 +32,12 @@ export function afterMap(
   const moved = task.base && task.base.facts.commit !== facts.commit;
   task.base = { branch, facts };
   task.conventions = conventions ?? task.conventions;
+  const personas = Object.keys(task.team.personas);
+  for (const name of Object.keys(facts.personas).filter((name) => !personas.includes(name)))
+    notice(
+      change,
+      `agentikas.toml routes paths to "${name}", which is no persona. Use one of: ${personas.join(", ")}.`,
+    );
   // What reads like a question is triaged first, because an answer needs no proof.
   if (task.decision || !isQuestion(task.request)) raiseObstacles(change, obstaclesOf(task));
   if (task.merge && brought) {
@@ -91,9 +97,23 @@ export function afterTriage(change: Change, step: Step, triage: Triage): void {
   if (building || (task.decision && triage.flow === "question") || !task.base) return;
   adopt(change, decideShape(triage, task.request, task.base.facts));
   if (triage.flow !== "question") raiseObstacles(change, obstaclesOf(task));
-  const first = mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");
-  const edge = triage.principal && first && takeEdge(task, first.member, "open-question");
-  if (edge) consult(task, first, edge, "decide", { question: "Decide how this request should be approached." });
+  if (triage.principal) callPrincipal(change, "Decide how this request should be approached.");
+}
+
+/** Whoever decides how the work is done. */
+export const plannerOf = (task: Task): Step | undefined =>
+  mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");
+
+/** At a person's request, which does not count against what the planner may ask. */
+export function callPrincipal(change: Change, question: string): void {
+  const { task } = change;
+  const planner = plannerOf(task);
+  if (!planner) return;
+  const edge = openEdge({ ...task, taken: {} }, planner.member, "open-question");
+  // While findings are being fixed the plan stands, so the developer is the one to be told.
+  const waiting = planner.status === "done" ? (mainStep(task, "develop") ?? planner) : planner;
+  if (edge) consult(task, waiting, edge, "decide", { question });
+  else notice(change, `The principal was asked for, but the ${planner.member} has no open-question edge in team.yaml.`);
 }
 
 export function afterBaseline(change: Change, _step: Step, { notes, obstacle }: StepOutput<"baseline">): void {

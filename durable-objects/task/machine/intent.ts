@@ -40,3 +40,8 @@ export const endsInRetry = (text: string): boolean =>
 export const isQuestion = (text: string): boolean =>
   /\?\s*$/.test(text) &&
   !/^\s*((can|could|would|will) (you|we)(?! (explain|tell|show|say))|(how|what) about|why not)\b/i.test(text);
+
+export const asksForPrincipal = (text: string): boolean =>
+  /(?<!(?:n['’]t|not|never|no need to) )\b(?:ask|consult|call|call in|bring in) the principal\b|(?:^|\s)@principal\b/i.test(
+    text,
+  );

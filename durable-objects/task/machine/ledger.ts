@@ -1,7 +1,7 @@
 import type { DecisionMemo, LedgerEntry } from "#core/schemas/reports.ts";
 import type { StepOutput } from "#core/steps/index.ts";
-import { bullets, paragraphs, tagged } from "#core/text.ts";
-import { rungOf, seatOf } from "./attempts.ts";
+import { bullets, clip, paragraphs, tagged } from "#core/text.ts";
+import { failuresOf, rungOf, seatOf } from "./attempts.ts";
 import { tell } from "./briefing.ts";
 import { addFindings, waitFor } from "./change.ts";
 import { consult, mainStep, rewind, stepById, takeEdge } from "./plan.ts";
@@ -14,7 +14,9 @@ const describe = (entries: LedgerEntry[]): string =>
     entries.map(({ id, lens, file, line, message }) => `${id} (${lens}) ${file}${line ? `:${line}` : ""} ${message}`),
   );
 
-const unmetMessage = (criterion: string): string => `Not met: ${criterion}`;
+/** With as much evidence, it still fits a ledger entry. */
+const QUOTED_CHARS = 250;
+const unmetMessage = (criterion: string): string => `Not met: ${clip(criterion, QUOTED_CHARS)} (`;
 
 function resolve(task: Task, resolutions: StepOutput<"review">["resolutions"]): void {
   const changed = task.proven?.patch.tree !== task.reviewed_tree;
@@ -42,8 +44,10 @@ export function afterReview(
     lens,
     criterion: task.brief?.acceptance_criteria[index] ?? "",
   }));
+  // A promotion replaces the solo reviewer, whose answers were about another brief.
+  const others = task.criteria.filter((answer) => answer.lens !== lens && stepById(task, answer.lens));
   if (task.rechecker) resolve(task, resolutions);
-  else task.criteria = [...task.criteria.filter((answer) => answer.lens !== lens), ...answers];
+  else task.criteria = [...others, ...answers];
   const unmet = answers
     .filter(
       ({ verdict, criterion }) =>
@@ -52,7 +56,7 @@ export function afterReview(
     .map(({ criterion, evidence }) => ({
       file: "",
       line: 0,
-      message: `${unmetMessage(criterion)} (${evidence})`,
+      message: `${unmetMessage(criterion)}${clip(evidence, QUOTED_CHARS)})`,
       action: "change" as const,
       size: "small" as const,
     }));
@@ -66,8 +70,10 @@ export function afterReview(
 }
 
 export function afterDecision({ task }: Change, step: Step, memo: DecisionMemo): void {
-  for (const entry of openEntries(task)) {
-    if (memo.overruled_findings.includes(entry.id))
+  // The principal can overrule only what was put to it, and only with a reason.
+  const put = step.asked?.by === mainStep(task, "ledger")?.id ? conflictsAmong(openEntries(task)) : [];
+  for (const entry of put) {
+    if (memo.overruled_findings.includes(entry.id) && memo.because.trim())
       Object.assign(entry, { status: "refuted", evidence: `Principal: ${memo.because}` });
   }
   tell(task, step, tagged("decision", JSON.stringify(memo)));
@@ -91,7 +97,7 @@ export function sendFixes(task: Task, extra: string[]): void {
   const rung = Math.max(...open.map(({ size }) => rungOf(task, size)));
   // A solo developer's conversation is already paid for, so it is not left for a cheaper tier.
   if (task.decision?.shape === "team" || rung > task.team.ladder.indexOf(seatOf(task, developer)))
-    developer.seat = task.team.ladder[rung];
+    Object.assign(developer, { seat: task.team.ladder[rung], seated_after: failuresOf(task, developer) });
   const lenses = [...Map.groupBy(open, ({ lens }) => lens)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([lens]) => lens);

@@ -3,8 +3,8 @@ import { paragraphs, tagged } from "#core/text.ts";
 import { charged } from "./attempts.ts";
 import { approvalKey, grant, reviewAfresh } from "./briefing.ts";
 import { enter } from "./change.ts";
-import { remap } from "./intake.ts";
-import { endsInRetry, isQuestion, means } from "./intent.ts";
+import { callPrincipal, plannerOf, remap } from "./intake.ts";
+import { asksForPrincipal, endsInRetry, isQuestion, means } from "./intent.ts";
 import { openEntries, sendFixes } from "./ledger.ts";
 import { endTalk, mainStep, memberWith, newStep, reopen, rewind } from "./plan.ts";
 import type { Change, Task, Wait } from "./state.ts";
@@ -33,7 +33,7 @@ function steer(task: Task, text: string, talk: "same-talk" | "new-talk" = "same-
     reopen(triage);
     endTalk(triage);
   }
-  const planner = mainStep(task, "brief") ?? mainStep(task, "develop") ?? mainStep(task, "answer");
+  const planner = plannerOf(task);
   if (!planner || (planner.status === "pending" && !planner.talk && !task.brief)) return "Noted.";
   const instruction = planner.skill === "develop" ? "If this changes the plan, hand in a new brief first." : undefined;
   task.brief_open = true;
@@ -109,8 +109,7 @@ function resume(task: Task, text: string): string {
   return endsInRetry(text) || means(text, "retry") || means(text, "approve") ? "Trying again." : steer(task, text);
 }
 
-/** Gives the reply, or nothing when a model has been asked for it. */
-export function hear(change: Change, text: string): string | undefined {
+function respond(change: Change, text: string): string | undefined {
   const { task } = change;
   const [wait] = task.waits;
   if (means(text, "cancel")) return cancel(change);
@@ -140,4 +139,13 @@ export function hear(change: Change, text: string): string | undefined {
   const reply = ANSWERS[wait.reason](task, text, wait);
   if (reply) task.waits = task.waits.filter((other) => other !== wait);
   return reply ?? wait.question;
+}
+
+/** Gives the reply, or nothing when a model has been asked for it. */
+export function hear(change: Change, text: string): string | undefined {
+  const { corrections } = change.task;
+  const before = corrections.length;
+  const reply = respond(change, text);
+  if (corrections.length > before && asksForPrincipal(text)) callPrincipal(change, text);
+  return reply;
 }

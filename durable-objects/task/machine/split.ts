@@ -1,3 +1,4 @@
+import { isTestPath } from "#core/policy/paths.ts";
 import { pathsOf } from "#core/schemas/brief.ts";
 import type { TeamBrief } from "#core/schemas/reports.ts";
 import { groupByPersona, routingOf } from "#core/team/personas.ts";
@@ -11,7 +12,10 @@ export const maySplit = ({ decision, triage }: Task): boolean =>
 function partsOf(task: Task, brief: TeamBrief): Part[] {
   const paths = pathsOf(brief);
   const claimed = (path: string): string | undefined =>
-    brief.parts.find(({ persona, test_files }) => persona in task.team.personas && test_files.includes(path))?.persona;
+    brief.parts.find(
+      ({ persona, test_files }) =>
+        Object.hasOwn(task.team.personas, persona) && test_files.includes(path) && isTestPath(path),
+    )?.persona;
   const groups = groupByPersona(
     routingOf(task.team, task.base?.facts.personas ?? {}),
     paths.filter((path) => !claimed(path)),

@@ -54,6 +54,8 @@ export interface Step {
   /** The last call that was added to the usage. */
   paid?: string;
   seat?: string;
+  /** How often it had failed when review findings picked its seat. */
+  seated_after?: number;
   /** For a step that another called for: who did, and what it asks. */
   asked?: { by: string; question: string; tests?: TestChange[] };
   /** The persona of a part. */
