@@ -7,6 +7,7 @@ import { digest, type Source } from "../../source.ts";
 import { quote } from "../../text.ts";
 import { toolStamp } from "../../tools.ts";
 import { type Neighbour, nameIn } from "./neighbours.ts";
+import { pinsOf, relock } from "./poetry.ts";
 import { isPlain, MANIFESTS, REQUIREMENT_FILES, requirementsOf } from "./requirements.ts";
 
 export const venvOf = (dir: string): string => `${HOME_DIR}/.venvs/${digest(dir).slice(0, 8)}`;
@@ -26,7 +27,7 @@ export function installer(
   mypy?: string,
 ): Pick<Root, "install" | "update"> {
   const venv = venvOf(dir);
-  const lockfile = posix.join(dir, "uv.lock");
+  const lockfile = posix.join(dir, usesUv ? "uv.lock" : "poetry.lock");
   const inputsOf = (source: Source) =>
     [...new Set([{ dir }, ...neighbours].flatMap((folder) => source.under(folder.dir)))].filter((path) =>
       isInstallInput(path),
@@ -42,7 +43,7 @@ export function installer(
   const words = (items: string[]) => [...new Set(items)].map(quote).join(" ");
   const online = { network: true };
 
-  async function withPip({ must, attempt }: InstallSite, workspace: Workspace, source: Source) {
+  async function withPip({ must, attempt, base }: InstallSite, workspace: Workspace, source: Source) {
     const { installable, extras, files, runtime, forTesting, foreseen } = await requirementsOf(source, dir);
     const pip = `${venv}/bin/python -m pip`;
     const nearby = neighbours
@@ -64,14 +65,18 @@ export function installer(
     );
 
     await must(workspace, `test -d ${venv} || python3 -m venv ${venv}`);
-    const fetched = await attempt(
-      workspace,
-      inRoot(`${pip} download --only-binary=:all: -d /tmp/wheels ${wheels}`),
-      online,
-    );
-    if (fetched && (await attempt(workspace, inRoot(`${pip} install --no-index -f /tmp/wheels ${everything}`)))) return;
-    // Source distributions and setup.py only say what they need by running.
-    if (await attempt(workspace, inRoot(`${pip} install ${everything}`), online)) return;
+    if (source !== base && base.has(lockfile)) await must(workspace, inRoot(relock(await base.text(lockfile))), online);
+    const pins = base.has(lockfile) ? pinsOf(String(await workspace.read(lockfile))) : "";
+    if (pins) await workspace.write(`${venv}.pins`, pins);
+    // Versions that were locked for another Python may not install on this one.
+    for (const pinned of pins ? [`-c ${venv}.pins`, ""] : [""]) {
+      const download = `${pip} download ${pinned} --only-binary=:all: -d /tmp/wheels ${wheels}`;
+      const install = `${pip} install ${pinned} ${everything}`;
+      const fetched = await attempt(workspace, inRoot(download), online);
+      if (fetched && (await attempt(workspace, inRoot(`${install} --no-index -f /tmp/wheels`)))) return;
+      // Source distributions and setup.py only say what they need by running.
+      if (await attempt(workspace, inRoot(install), online)) return;
+    }
     // Lists for development often hold one tool that cannot be installed any more, and that no test needs.
     const essential = files.includes("requirements.txt") ? "-r requirements.txt" : "";
     await must(workspace, inRoot(`${pip} install ${self("")} ${essential} ${words(tools)}`), online);

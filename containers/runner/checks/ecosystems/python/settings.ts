@@ -5,6 +5,7 @@ import { strings, table, toml } from "../../source.ts";
 import { iniSections, isPlain, linesOf, REQUIREMENT_FILES } from "./requirements.ts";
 
 const TOOLS = ["pytest", "coverage", "ruff", "mypy", "flake8", "uv", "hatch", "pdm"];
+const ORIGINS = ["git", "branch", "rev", "tag", "url", "path", "file", "source"];
 const isPlugin = (requirement: string) => /^pytest[-_](?!asyncio|mock|cov)/i.test(requirement);
 const unusual = (requirements: string[]) =>
   requirements
@@ -34,7 +35,20 @@ export const SETTINGS: Settings[] = [
         ...Object.values(table(project["optional-dependencies"])),
         ...Object.values(table(pyproject["dependency-groups"])),
       ];
+      const poetry = table(pyproject, "tool", "poetry");
+      const groups = Object.values(table(poetry.group)).map((group) => table(group).dependencies);
+      const inPoetry = [poetry.dependencies, poetry["dev-dependencies"], ...groups]
+        .flatMap((listed) => Object.entries(table(listed)))
+        .flatMap(([name, spec]) => {
+          const origins = [spec].flat().flatMap((each) => ORIGINS.flatMap((key) => table(each)[key] ?? []));
+          return origins.length > 0 || isPlugin(name) ? [[name, ...origins]] : [];
+        });
       return {
+        "Poetry's plugins or sources, or where a dependency comes from": [
+          ...inPoetry,
+          ...["source", "requires-plugins", "build"].flatMap((key) => poetry[key] ?? []),
+          ...Object.entries(table(poetry, "plugins", "pytest11")),
+        ],
         ...Object.fromEntries(TOOLS.map((tool) => [`[tool.${tool}]`, table(pyproject, "tool", tool)])),
         "[tool.uv]": uv,
         "the build backend": backend,
