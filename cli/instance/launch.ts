@@ -14,6 +14,7 @@ import { prebuiltConfig, variablesOf, writeLocalConfig } from "./configs.ts";
 import { buildConsole } from "./console.ts";
 import { asJsonLines, openLog } from "./log.ts";
 import { makeSampleRepository } from "./sample.ts";
+import { notingDeletions, scrub } from "./scrub.ts";
 
 export interface Instance {
   api: Api;
@@ -81,6 +82,7 @@ export async function launch(settings: Settings): Promise<Instance> {
     stopping = true;
     watcher.close();
     await Promise.all([runner, wrangler].map((child) => child && stopChild(child.process)));
+    await scrub(home);
     rmSync(recordPath(home), { force: true });
   };
 
@@ -92,6 +94,7 @@ export async function launch(settings: Settings): Promise<Instance> {
       buildConsole(join(home, "build")),
       buildWorkers(buildDir, workers),
       makeSampleRepository(sample),
+      scrub(home),
     ]);
     const variables = {
       secretKey,
@@ -111,7 +114,7 @@ export async function launch(settings: Settings): Promise<Instance> {
         variablesOf(worker, variables),
       ),
     );
-    wrangler = spawnWrangler(home, port, configs, log);
+    wrangler = spawnWrangler(home, port, configs, notingDeletions(home, log));
     await Promise.all([runner.ready, wrangler.ready]);
 
     const install = (): Promise<unknown> => api.call("POST", "/admin/install", { skills: readSkills(skillsDir) });

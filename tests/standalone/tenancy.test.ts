@@ -99,6 +99,12 @@ test("no route lets one tenant read or change anything of another's", async () =
 
 test("deletion leaves nothing, even of a task in mid-call, and a tenant of the same id starts empty", async () => {
   const [shop, bystander] = await Promise.all([markedTenant(), markedTenant()]);
+  shop.script(SCRIPT);
+  shop.tasks.push((await shop.run(`${REQUEST} qqxylophon`)).id);
+  // The full-text index keeps its words apart from its rows, each without the letters it shares with the one before.
+  const indexed = () =>
+    harness.env.INDEX.prepare("SELECT 1 FROM artifact_text_data WHERE instr(block, CAST('xylophon' AS BLOB))").first();
+  await until(indexed);
   const [reached, answer] = [Promise.withResolvers(), Promise.withResolvers()];
   shop.script({ ...SCRIPT, patch: () => reached.resolve() ?? answer.promise });
   shop.tasks.push(await shop.start(REQUEST));
@@ -123,6 +129,7 @@ test("deletion leaves nothing, even of a task in mid-call, and a tenant of the s
   answer.resolve(PATCH);
   await bystander.answer(bystander.tasks[1], "The cart's.");
   expect(await dataOf(shop)).toEqual({ rows: [], files: [], values: [], budget: [] });
+  expect(await indexed()).toBeNull();
   await harness.admin("POST", "/admin/tenants", { id: shop.id });
   expect(await shop.asAdmin("GET", "/usage")).toMatchObject({ usd: 0, reserved_usd: 0, by_day: [] });
   await expect(shop.asAdmin("GET", `/tasks/${shop.tasks[0]}`)).rejects.toThrow("404");

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -7,6 +8,7 @@ import { planSecrets } from "../../cli/deploy/secrets.ts";
 import { calleesFirst } from "../../cli/deploy/workers.ts";
 import { listed, listWorkers } from "../../cli/instance/build.ts";
 import { openLog } from "../../cli/instance/log.ts";
+import { notingDeletions, scrub } from "../../cli/instance/scrub.ts";
 import { fairSlots } from "../../containers/runner/workspace/fair-slots.ts";
 import { decideGrant } from "../../durable-objects/tenant/budget.ts";
 import { scratch } from "../support/git.ts";
@@ -106,4 +108,20 @@ test("the log outlives a restart, and never passes two files of its size", () =>
   const path = join(scratch(), "log");
   for (const line of ["one\n", "two\n", "six\n", "ten\n", "end\n"]) openLog(path, 8)(Buffer.from(line));
   expect([`${path}.1`, path].map((file) => readFileSync(file, "utf8"))).toEqual(["six\nten\n", "end\n"]);
+});
+
+test("a deleted tenant's bytes leave the local databases, and other rows stay", async () => {
+  const home = scratch();
+  mkdirSync(join(home, "state/v3/d1/object"), { recursive: true });
+  const path = join(home, "state/v3/d1/object/records.sqlite");
+  const database = new DatabaseSync(path);
+  database.exec("CREATE TABLE t (text); INSERT INTO t VALUES ('its words'), ('kept'); DELETE FROM t WHERE rowid = 1");
+  database.close();
+  const held = async (event) => {
+    notingDeletions(home, () => {})(Buffer.from(`${JSON.stringify({ event, tenant: "acme" })}\n`));
+    await scrub(home);
+    return ["its words", "kept"].filter((text) => readFileSync(path).includes(text));
+  };
+  expect(await held("swept")).toEqual(["its words", "kept"]);
+  expect(await held("tenant-deleted")).toEqual(["kept"]);
 });

@@ -11,6 +11,9 @@ import { tenantTables } from "./tables.ts";
 const TASKS = 200;
 const OBJECT_PAGES = 20;
 const ROWS = 10_000;
+/** Each takes milliseconds, in which the index answers nobody else. */
+const TEXTS = 200;
+const TEXT_BATCHES = 10;
 
 async function eraseTasks(env: Env, tenant: string): Promise<boolean> {
   // A task that was admitted a moment ago may have no row yet.
@@ -35,6 +38,20 @@ async function eraseObjects(env: Env, tenant: string): Promise<boolean> {
   return false;
 }
 
+/** A plain DELETE leaves a text's words in the full-text index, for as long as no merge happens to reach them. */
+async function eraseTexts({ INDEX }: Env, tenant: string): Promise<boolean> {
+  const secure = (value: 0 | 1): D1PreparedStatement =>
+    INDEX.prepare(`INSERT INTO artifact_text (artifact_text, rank) VALUES ('secure-delete', ${value})`);
+  const some = `SELECT rowid FROM artifact_text WHERE tenant = ? ORDER BY rowid LIMIT ${TEXTS}`;
+  for (let batch = 0; batch < TEXT_BATCHES; batch++) {
+    const { results } = await INDEX.prepare(some).bind(tenant).all<{ rowid: number }>();
+    if (!results.length) return true;
+    const erase = INDEX.prepare(`DELETE FROM artifact_text WHERE rowid IN (${some})`).bind(tenant);
+    await INDEX.batch([secure(1), erase, secure(0)]);
+  }
+  return false;
+}
+
 async function eraseRows(database: D1Database, tenant: string): Promise<boolean> {
   const tables = (await tenantTables(database)).filter((table) => table !== "deletions");
   const results = await database.batch(
@@ -52,6 +69,7 @@ export async function continueDeletion(env: Env, tenant: string): Promise<boolea
   // Whatever can still write goes first.
   if (!(await eraseTasks(env, tenant))) return false;
   await env.SANDBOX.forget({ tenant });
+  if (!(await eraseTexts(env, tenant))) return false;
   const emptied = await Promise.all([
     eraseObjects(env, tenant),
     eraseRows(env.INDEX, tenant),
