@@ -42,11 +42,13 @@ async function eraseObjects(env: Env, tenant: string): Promise<boolean> {
 async function eraseTexts({ INDEX }: Env, tenant: string): Promise<boolean> {
   const secure = (value: 0 | 1): D1PreparedStatement =>
     INDEX.prepare(`INSERT INTO artifact_text (artifact_text, rank) VALUES ('secure-delete', ${value})`);
-  const some = `SELECT rowid FROM artifact_text WHERE tenant = ? ORDER BY rowid LIMIT ${TEXTS}`;
+  const some = `SELECT rowid FROM artifact_text WHERE tenant = ? LIMIT ${TEXTS}`;
   for (let batch = 0; batch < TEXT_BATCHES; batch++) {
     const { results } = await INDEX.prepare(some).bind(tenant).all<{ rowid: number }>();
     if (!results.length) return true;
-    const erase = INDEX.prepare(`DELETE FROM artifact_text WHERE rowid IN (${some})`).bind(tenant);
+    const erase = INDEX.prepare("DELETE FROM artifact_text WHERE rowid IN (SELECT value FROM json_each(?))").bind(
+      JSON.stringify(results.map(({ rowid }) => rowid)),
+    );
     await INDEX.batch([secure(1), erase, secure(0)]);
   }
   return false;
