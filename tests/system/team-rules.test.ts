@@ -55,6 +55,9 @@ test.concurrent("no way of writing lets a part out of its domain, and the trail 
     "run_command mkdir guide; echo Tax > guide/tax.txt (wrote guide/tax.txt)",
     "submit_patch ",
   ]);
+  expect(shop.callsWith("submit_patch").find((call) => partOf(call) === "docs").prompt).toMatch(
+    /<other-parts>[^<]*src\/cart.js: add withTax/,
+  );
   expect(task.criteria.map(({ verdict }) => verdict)).toEqual(Array(5).fill("met"));
   expect(task.criteria.filter(({ evidence }) => evidence).map(({ lens }) => lens)).toEqual(["product-lens"]);
   expect(await actionsOf(shop, task, undefined)).toContain("context guide/tax.txt, src/cart.js, test/tax.test.js");

@@ -92,7 +92,7 @@ test.for([
 ])("the shape is %s for %j", ([shape, triage, request = "Add it"]) => {
   expect(
     decideShape({ flow: "feature", size: "small", ...triage }, request, {
-      project_map: "./: Dockerfile\ndeploy: app.yaml\nsrc: a.js",
+      project_map: "./: Dockerfile\ndeploy/: app.yaml\nsrc/: a.js",
     }).shape,
   ).toBe(shape);
 });

@@ -9,7 +9,7 @@ import { bullets, clip, paragraphs, tagged } from "#core/text.ts";
 import { charged } from "./attempts.ts";
 import { openEntries } from "./ledger.ts";
 import { mainStep, memberOf, openEdge } from "./plan.ts";
-import { briefOfParts, maySplit, partOf, partsBefore } from "./split.ts";
+import { briefOfParts, describeOtherParts, maySplit, partOf, partsBefore } from "./split.ts";
 import type { Step, Task } from "./state.ts";
 import { branchOf, statusOf, viewOf } from "./view.ts";
 
@@ -170,7 +170,8 @@ const INPUTS: Inputs = {
     const brief = task.brief && briefInForce(task);
     const { recalled } = task;
     const theirs = task.parts.flatMap((other) => (other === part ? [] : other.files));
-    const others = part && `You do the ${part.persona} part. Others change: ${theirs.join(", ")}.`;
+    const others =
+      part && brief && `You do the ${part.persona} part, and others do these:\n${describeOtherParts(brief, theirs)}`;
     const started = part ? (part.patch ? [part] : partsBefore(task, part)) : [task];
     return {
       ...assignment(

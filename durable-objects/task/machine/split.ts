@@ -2,6 +2,7 @@ import { isTestPath } from "#core/policy/paths.ts";
 import { pathsOf } from "#core/schemas/brief.ts";
 import type { TeamBrief } from "#core/schemas/reports.ts";
 import { groupByPersona, routingOf } from "#core/team/personas.ts";
+import { bullets, tagged } from "#core/text.ts";
 import { mainStep, newStep } from "./plan.ts";
 import type { Part, Step, Task } from "./state.ts";
 
@@ -76,6 +77,18 @@ export const partOf = (task: Task, step: Step): Part | undefined =>
 
 export const partsBefore = (task: Task, part: Part): Part[] =>
   task.parts.filter(({ persona }) => part.after.includes(persona));
+
+/** What the other parts will build, which is all that a part knows of the interfaces between them. */
+export function describeOtherParts(brief: TeamBrief, theirs: string[]): string {
+  const plans = [
+    ...brief.files_to_create.map(({ path, purpose }) => ({ path, plan: purpose })),
+    ...brief.files_to_modify.map(({ path, change }) => ({ path, plan: change })),
+  ];
+  return tagged(
+    "other-parts",
+    bullets(plans.filter(({ path }) => theirs.includes(path)).map(({ path, plan }) => `${path}: ${plan}`)),
+  );
+}
 
 /** The brief cut down to some parts. */
 export function briefOfParts(brief: TeamBrief, parts: Part[]): TeamBrief {
