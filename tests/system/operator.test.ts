@@ -86,7 +86,7 @@ test.concurrent("a raised cap starts a queued task, and lifting a suspension res
   expect((await shop.must("GET", `/tasks/${ids[1]}`)).state).toBe("submitted");
   await setPolicy(shop, { ceilings: { running_tasks: 2 } });
   // Left to itself, a queued task asks again only after a minute.
-  await until(() => shop.callsWith("submit_triage").length === 2, 50);
+  await until(async () => (await shop.must("GET", `/tasks/${ids[1]}`)).state === "working", 50);
 
   await setPolicy(shop, { suspended: true });
   answer.resolve(ASKS.triage);
@@ -113,7 +113,7 @@ test.concurrent("the command line resumes a task at a cap, and never answers a q
   );
   expect(listed).toMatch(new RegExp(`${capped.id} +input-required \\(cap\\)`));
   expect(refused).toContain("needs an answer");
-  expect(caps).toMatch(/task_usd +5 /);
+  expect(caps).toMatch(/task_usd +5\n/);
 
   expect(JSON.parse(await run("tasks resume --all --json"))).toEqual({ resumed: [capped.id] });
   for (const { id } of [asking, capped]) expect((await shop.settle(id)).question).toContain("Which tax?");
