@@ -21,11 +21,13 @@ export interface ModelEnv {
 const LIVE_CONTEXT_TOKENS = 200_000;
 const LOCAL_CONTEXT_TOKENS = 32_768;
 
-const notConfigured = (what: string): AgentikasError =>
-  new AgentikasError(
-    "model-not-configured",
-    `${what} ${HOW_TO_CONFIGURE} A tenant can also set its own in its settings.`,
-  );
+function notConfigured({ id, policy }: Tenant, what: string): AgentikasError {
+  const own = `\`agentikas models --tenant ${id}\`, or in the console's settings.`;
+  const remedy = policy.operator_models
+    ? `${HOW_TO_CONFIGURE} A tenant can also set its own with ${own}`
+    : `This tenant may not use the installation's models. Set its own with ${own}`;
+  return new AgentikasError("model-not-configured", `${what} ${remedy}`);
+}
 
 const sharedWith = (tenant: Tenant, env: ModelEnv): ModelEnv => (tenant.policy.operator_models ? env : {});
 
@@ -38,7 +40,7 @@ export function modeOf(env: ModelEnv, tenant: Tenant, agent: AgentName): Mode {
     shared.AGENTIKAS_MODE ??
     ((tenant.secrets.anthropic_api_key ?? shared.ANTHROPIC_API_KEY) ? "live" : undefined) ??
     ((tenant.settings.local_llm ?? shared.LOCAL_LLM_URL) ? "local" : undefined);
-  if (!mode) throw notConfigured("No model is configured.");
+  if (!mode) throw notConfigured(tenant, "No model is configured.");
   return mode;
 }
 
@@ -56,11 +58,11 @@ export function chooseModel(env: ModelEnv, tenant: Tenant, team: Team, mode: Mod
           context_tokens: Number(shared.LOCAL_LLM_CONTEXT),
           api_key: shared.LOCAL_LLM_API_KEY,
         };
-    if (!url || !model) throw notConfigured("The mode is local, but no server and model are named.");
+    if (!url || !model) throw notConfigured(tenant, "The mode is local, but no server and model are named.");
     return { mode, url, model, api_key, context_tokens: context_tokens || LOCAL_CONTEXT_TOKENS, price: FREE };
   }
   const api_key = secrets.anthropic_api_key ?? (settings.anthropic_base_url ? undefined : shared.ANTHROPIC_API_KEY);
-  if (!api_key) throw notConfigured("The mode is live, but there is no Anthropic API key.");
+  if (!api_key) throw notConfigured(tenant, "The mode is live, but there is no Anthropic API key.");
   const tier = team.roster[seat] as string;
   const model = settings.tiers[tier] ?? (team.tiers[tier] as string);
   const url = settings.anthropic_base_url ?? env.ANTHROPIC_BASE_URL;

@@ -1,10 +1,16 @@
 import picomatch from "picomatch/posix.js";
 
+/** As picomatch would answer, from one expression, because this is asked of every path of a large repository. */
+export function anyOf(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
+  const pattern = new RegExp(globs.map((glob) => picomatch.makeRe(glob, options).source).join("|") || "(?!)");
+  const literal = new Set(globs);
+  return (path) => path !== "" && (literal.has(path) || pattern.test(path));
+}
+
 /** Globs from the root. Dot files match, and a folder covers what is in it. */
 export function matcher(globs: readonly string[]): (path: string) => boolean {
   const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).filter(Boolean);
-  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });
-  return (path) => matches(path);
+  return anyOf([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });
 }
 
 export const isTestPath = matcher([

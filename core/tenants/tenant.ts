@@ -1,10 +1,7 @@
 import type { RecordsEnv } from "../env.ts";
 import { AgentikasError } from "../errors.ts";
 import { seal, unseal } from "./secrets.ts";
-
 import { type PolicyChanges, type Tenant, TenantPolicy, TenantSecrets, TenantSettings } from "./settings.ts";
-
-export * from "./settings.ts";
 
 export interface TenantRow {
   id: string;

@@ -4,7 +4,7 @@ import { chooseModel, modeOf } from "#core/models/choose.ts";
 import { estimateTokens, MAX_SEARCHES, outputTokensAfter, SEARCH_USD, worstCaseUsd } from "#core/models/cost.ts";
 import { STEPS, type StepName } from "#core/steps/index.ts";
 import { type ModelChoice, StepResult, type Turn } from "#core/steps/turn.ts";
-import { capsOf, type Tenant } from "#core/tenants/tenant.ts";
+import { capsOf, type Tenant } from "#core/tenants/settings.ts";
 import { SUSPENDED } from "../tenant/budget.ts";
 import { agentBinding, type ObjectsEnv } from "./env.ts";
 import { seatOf } from "./machine/attempts.ts";

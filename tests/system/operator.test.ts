@@ -36,6 +36,18 @@ test.concurrent("a model key and a tier that are set on the command line are the
   expect(JSON.stringify(shop.model.calls[0].headers)).toMatch(/sk-piped-in"/);
 });
 
+test.concurrent("a task whose tenant has lost its model waits for one, and says how to set it", async ({ expect }) => {
+  const shop = await shopTenant(ASKS);
+  const { id } = await shop.run(REQUEST);
+  await setPolicy(shop, { operator_models: false });
+  await shop.must("PATCH", "/settings", { anthropic_api_key: null });
+  await shop.must("POST", "/chat", { task_id: id, message: "VAT" });
+  expect(await shop.settle(id)).toMatchObject({
+    state: "input-required",
+    question: expect.stringContaining(`may not use the installation's models. Set its own with \`agentikas models`),
+  });
+});
+
 test.concurrent("a slip in a request is refused, not stored or ignored", async ({ expect }) => {
   const shop = await shopTenant();
   const before = await shop.must("GET", "/settings");

@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
 import { LIMITS } from "#core/limits.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import type { Env } from "./env.ts";
 
 /** `read` and `write` are roles of a key of the tenant in the path. The admin token has every role. */

@@ -7,7 +7,7 @@ import { notRecorded, SAMPLE_REQUEST } from "#core/models/mock.ts";
 import { isSettled, type TaskView } from "#core/schemas/task.ts";
 import { Approval } from "#core/tenants/repo-settings.ts";
 import { loadRepo } from "#core/tenants/repos.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import { taskObject } from "../../durable-objects/task/env.ts";
 import type { NewTask } from "../../durable-objects/task/machine/state.ts";
 import type { Env } from "./env.ts";

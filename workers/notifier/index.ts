@@ -14,7 +14,10 @@ export default defineAgent<Env>("notifier", {
   async notify(input, { env }) {
     const { task, events } = input;
     for (const event of events)
-      if (event.type === "state") log("task-state", { tenant: task.tenant, task: task.id, state: event.state });
+      if (event.type === "state") {
+        const code = event.state === "failed" ? task.error?.code : undefined;
+        log("task-state", { tenant: task.tenant, task: task.id, state: event.state, code });
+      }
     const comments = [showStatus, showAnswers].map((show) => show(env, input).then(() => [], commentFailure));
     const failures = (await Promise.all([announce(env, input), ...comments])).flat();
     const problems = [...new Set(failures.map(({ message }) => message))];

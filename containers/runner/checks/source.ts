@@ -21,15 +21,15 @@ export interface Source {
 }
 
 type Entries = ReadonlyMap<string, TreeEntry>;
-const indexes = new WeakMap<Entries, { paths: string[]; byName: Map<string, string[]> }>();
+const sortedPaths = new WeakMap<Entries, string[]>();
 
-function indexOf(entries: Entries) {
-  const known = indexes.get(entries);
+function pathsOf(entries: Entries): string[] {
+  const known = sortedPaths.get(entries);
   if (known) return known;
-  const paths = [...entries.keys()].filter((path) => entries.get(path)?.mode !== MODE.submodule).sort();
-  const index = { paths, byName: Map.groupBy(paths, (path) => path.slice(path.lastIndexOf("/") + 1)) };
-  indexes.set(entries, index);
-  return index;
+  const files = [...entries.values()].filter(({ mode }) => mode !== MODE.submodule);
+  const paths = files.map(({ path }) => path).sort();
+  sortedPaths.set(entries, paths);
+  return paths;
 }
 
 /** Where `text` would stand among sorted `paths`. A folder's files lie between "dir/" and "dir0". */
@@ -45,7 +45,7 @@ function firstFrom(paths: string[], text: string): number {
 
 export async function openSource(mirror: Mirror, tree: string): Promise<Source> {
   const entries = await mirror.entries(tree);
-  const { paths, byName } = indexOf(entries);
+  const paths = pathsOf(entries);
   const known = new Map<string, string>();
   const blob = (path: string) => entries.get(path)?.blob;
   const texts = async (wanted: string[]) => {
@@ -61,13 +61,18 @@ export async function openSource(mirror: Mirror, tree: string): Promise<Source> 
     texts,
     has: (path) => entries.has(path),
     text: async (path) => (await texts([path]))[0] ?? "",
-    named: (name) => byName.get(name)?.toSorted((a, b) => a.length - b.length) ?? [],
+    named(name) {
+      const ending = `/${name}`;
+      return paths.filter((path) => path === name || path.endsWith(ending)).sort((a, b) => a.length - b.length);
+    },
     under: (dir) => (dir === "." ? paths : paths.slice(firstFrom(paths, `${dir}/`), firstFrom(paths, `${dir}0`))),
   };
 }
 
-export const changedPaths = (before: Source, after: Source): string[] =>
-  [...new Set([...before.paths, ...after.paths])].filter((path) => before.blob(path) !== after.blob(path));
+export const changedPaths = (before: Source, after: Source): string[] => [
+  ...before.paths.filter((path) => before.blob(path) !== after.blob(path)),
+  ...after.paths.filter((path) => !before.has(path)),
+];
 
 export const isInside = (dir: string, path: string): boolean =>
   dir === "." || path === dir || path.startsWith(`${dir}/`);

@@ -133,13 +133,20 @@ function swapsFileAndFolder(parent: Entries, changes: Changes): boolean {
 }
 
 function withChanges(parent: Entries, changes: Changes): Entries {
-  const entries = new Map(parent);
-  for (const [path, entry] of changes) {
-    if (entry) entries.set(path, entry);
-    else entries.delete(path);
+  const added = [...changes.values()].flatMap((entry) => (entry && !parent.has(entry.path) ? entry : []));
+  // Last first, so that each can be taken off the end when its place comes.
+  added.sort((a, b) => (a.path < b.path ? 1 : -1));
+  const entries = new Map<string, TreeEntry>();
+  for (const old of parent.values()) {
+    for (let next = added.at(-1); next && next.path < old.path; next = added.at(-1)) {
+      entries.set(next.path, next);
+      added.pop();
+    }
+    const entry = changes.has(old.path) ? changes.get(old.path) : old;
+    if (entry) entries.set(old.path, entry);
   }
-  const added = [...changes].some(([path, entry]) => entry && !parent.has(path));
-  return added ? new Map([...entries].sort(([a], [b]) => (a < b ? -1 : 1))) : entries;
+  for (const entry of added.reverse()) entries.set(entry.path, entry);
+  return entries;
 }
 
 /** What turns `from` into `to`. */

@@ -18,6 +18,7 @@ const MAX_OVERFLOWS = 3;
 const MENDABLE = [
   "model-auth",
   "model-balance",
+  "model-not-configured",
   "model-unknown",
   "model-outage",
   "model-truncated",

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
 import { ChannelSettings, ChannelView, listChannels, saveChannel, showChannel } from "#core/forge/channels.ts";
 import { requirePublicUrl } from "#core/tenants/addresses.ts";
-import { Name } from "#core/tenants/tenant.ts";
+import { Name } from "#core/tenants/settings.ts";
 import { parse, route } from "../route.ts";
 
 const MAX_CHANNELS = 20;

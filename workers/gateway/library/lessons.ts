@@ -4,7 +4,7 @@ import { LESSONS } from "#core/library/records.ts";
 import { Lesson, LessonKind, LessonPage, LessonStatus, LiteralPattern } from "#core/library/schemas.ts";
 import { applyDiff } from "#core/library/vet.ts";
 import { readSkill, saveSkills, skillsInForce } from "#core/storage/skills.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import { paragraphs, tagged } from "#core/text.ts";
 import type { Env } from "../env.ts";
 import { Page, route } from "../route.ts";

@@ -4,7 +4,7 @@ import { hasNewPatterns } from "#core/library/patterns.ts";
 import { reindex } from "#core/library/reindex.ts";
 import { Pass, PassResult, Reindexed } from "#core/library/schemas.ts";
 import { isFinal } from "#core/schemas/task.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import { taskObject } from "../../../durable-objects/task/env.ts";
 import { migrate } from "../../../migrations/migrate.ts";
 import type { Env } from "../env.ts";

@@ -3,7 +3,7 @@ import { AgentikasError } from "#core/errors.ts";
 import { ExportPage } from "#core/schemas/operations.ts";
 import type { TaskEvent } from "#core/schemas/task.ts";
 import { objectKey } from "#core/storage/artifacts.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import { taskObject } from "../../../durable-objects/task/env.ts";
 import type { Env } from "../env.ts";
 import { route } from "../route.ts";

@@ -1,5 +1,5 @@
 import { AgentikasError } from "#core/errors.ts";
-import { capsOf } from "#core/tenants/tenant.ts";
+import { capsOf } from "#core/tenants/settings.ts";
 import { SUSPENDED } from "../../../durable-objects/tenant/budget.ts";
 import type { Env } from "../env.ts";
 import type { Access, Caller } from "../route.ts";

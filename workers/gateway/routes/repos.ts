@@ -3,7 +3,7 @@ import { AgentikasError } from "#core/errors.ts";
 import { requirePublicUrl } from "#core/tenants/addresses.ts";
 import { RepoSettings, withoutSecrets } from "#core/tenants/repo-settings.ts";
 import { listRepos, loadRepo, type Repo, saveRepo } from "#core/tenants/repos.ts";
-import { Name } from "#core/tenants/tenant.ts";
+import { Name } from "#core/tenants/settings.ts";
 import type { Env } from "../env.ts";
 import { merged, nullable } from "../partial-update.ts";
 import { parse, route } from "../route.ts";

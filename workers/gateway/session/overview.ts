@@ -1,6 +1,6 @@
 import { modeOf } from "#core/models/choose.ts";
 import { Overview } from "#core/schemas/console.ts";
-import type { Tenant } from "#core/tenants/tenant.ts";
+import type { Tenant } from "#core/tenants/settings.ts";
 import type { Env } from "../env.ts";
 import { route } from "../route.ts";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import picomatch from "picomatch/posix.js";
+import { anyOf } from "#core/policy/paths.ts";
 import type { Step, Suite } from "../../ecosystem.ts";
 import { PROBES_DIR } from "../../probes.ts";
 import type { Session } from "../../session.ts";
@@ -43,8 +43,7 @@ async function filesOf(session: Session, dir: string, operands: Word[], built: b
     : session.source.under(dir).map((path) => relativeTo(dir, path));
   const candidates = paths.filter((path) => SCRIPT_FILE.test(path) && !/(^|\/)node_modules\/|\.d\.[cm]?ts$/.test(path));
   const matching = (globs: string | string[], noglobstar = false) => {
-    const matches = picomatch(globs, { noglobstar });
-    return candidates.filter((path) => matches(path));
+    return candidates.filter(anyOf([globs].flat(), { noglobstar }));
   };
   const expand = ({ text, value }: Word) => {
     const glob = posix.join(value, ".");
