@@ -35,6 +35,12 @@ it("tells the same of real code as the whole files do, from much less of it", as
   expect(nodes.parsed / nodes.whole).toBeLessThan(0.55);
 });
 
+it("reads a type whose parameters have a variance, which the grammar does not know", async () => {
+  const text = "interface Box<in out T, out U = 1> extends Base<T> {\n  open(): T;\n}\n";
+  expect(await withTree("a.ts", skeleton("a.ts", text).text, ({ rootNode }) => rootNode.hasError)).toBe(false);
+  expect((await extract("a.ts", text)).symbols).toMatchObject([{ name: "Box" }, { name: "open", owner: "Box" }]);
+});
+
 /** Per language: lines that open and close a block, and statements that are easy to misread. */
 const PIECES = {
   "a.tsx": {
@@ -62,6 +68,11 @@ const PIECES = {
       "interface I {\n  a:\n    | 'x'\n    | tax;\n  b: { c(): 1 };\n}",
       "switch (\n  a\n) {\n  case 1:\n    tax();\n}",
       "namespace N {\n  export const inner = 1;\n}",
+      "import a, {\n  type B,\n  tax,\n} from './a';",
+      "export * as all from './all';",
+      "interface J {\n  plain?: tax;\n  m(\n    a: tax,\n  ): void;\n}",
+      "it(\"reads import { a } from 'b', f(a: B) and <out T>\", () => {});",
+      "switch (a) {\n  default: tax;\n}",
     ],
   },
   "a.py": {
@@ -131,6 +142,9 @@ it.each(Object.keys(PIECES))("gets through a megabyte of anything that never clo
     "a:\n|",
     "(a)=>",
     "type a =",
+    "(a:",
+    "out ",
+    "\nimport {",
   ];
   for (const opener of openers) {
     const text = `func f() {\ndef f():\n  if (a) {\n    ${opener.repeat(1e6 / opener.length)} {\n`;

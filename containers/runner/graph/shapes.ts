@@ -14,8 +14,8 @@ export interface Shape {
   opens: RegExp;
   /** A line on which the language's queries could match something, were it among statements. */
   telling: RegExp;
-  /** A sign and what follows it, where the queries pass over the latter and any one name can stand in its place. */
-  details?: RegExp;
+  /** What the queries pass over, and what can stand in its place. The stand-in's line break is for those of the text. */
+  details?: [RegExp, standIn: string][];
 }
 
 const raw = String.raw;
@@ -36,6 +36,10 @@ const JAVASCRIPT_PROSE = [
   raw`\/(?<=(?:[=(,:;!&|?[{\n]|=>|\breturn)[ \t]{0,80}\/)(?!>)(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500}\/`,
 ];
 
+const FIELD = raw`^(?:readonly )?(?!default:)[\w$]+\??:`;
+/** A piece of a type that has no members of its own. */
+const PLAIN_TYPE = raw`[^=(){}:;\n\x60'"]|'[^'\\\n]*'|"[^"\\\n]*"`;
+
 export const javascriptShape: Shape = {
   prose: anyOf(JAVASCRIPT_PROSE, "g"),
   embedding: {
@@ -53,14 +57,19 @@ export const javascriptShape: Shape = {
     raw`^(?!\s*(?:\}\s*)?(?:if|else|for|while|switch|catch)\b).*\)(?:\s*|:[^)]*)\{(?<!=> \{)`,
     raw`^\s*\{\s*$`,
   ]),
-  details: anyOf(
-    [
-      raw`\{(?<=\b(?:import|export)(?: type)? \{)[\w\s$,]+(?=\})`,
-      // The type of a field, or what a type is an alias of, unless it has members of its own.
-      raw`[:=](?<=\n(?:readonly )?[\w$]+\??:|\btype [\w$]+ =)(?:[^=(){}:;\n\x60'"]|'[^'\\\n]*'|"[^"\\\n]*"|\n\|)+(?=;\s)`,
-    ],
-    "g",
-  ),
+  details: [
+    // The names that are imported or passed on.
+    [/^(?:import|export) (?:type )?(?:[\w$]+,? )?(?:\{[\w\s$,]*\} |\* (?:as [\w$]+ )?)?from (?=["'])/gm, "import \n"],
+    [/\{(?<=^export(?: type)? \{)[\w\s$,]+(?=\})/gm, "{\n"],
+    // Typed parameters.
+    [/\((?=\s*[\w$]+\??:)(?<=^[^\n'"`]{0,200})[^(){}='"`]*(?=\))/gm, "(\n"],
+    // The type of a field, or what a type is an alias of. One that ends on a later line keeps that end.
+    [new RegExp(raw`\??:(?<=${FIELD})(?:${PLAIN_TYPE})+(?=;\s)`, "gm"), ""],
+    [new RegExp(raw`:(?<=${FIELD})(?:${PLAIN_TYPE}|\n\|)+(?=;\s)`, "gm"), ":\n_"],
+    [new RegExp(raw`=(?<=^(?:export )?type [\w$]+ =)(?:${PLAIN_TYPE}|\n\|)+(?=;\s)`, "gm"), "=\n_"],
+    // The variance of a type parameter, which the grammar does not know.
+    [/(?:in |out ){1,2}(?=[A-Z])(?<=^(?:[^\n'"`]{0,200}[<,] ?)?(?:in |out ){1,2})/gm, ""],
+  ],
 };
 
 export const goShape: Shape = {

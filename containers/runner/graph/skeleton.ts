@@ -84,7 +84,8 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
 export function skeletonOf(source: string, lines: string[], shape: Shape): Views | undefined {
   const views = withoutProse(source, shape);
   if (!views) return undefined;
-  const text = withoutStatements(views, lines, shape);
-  const brief = (detail: string): string => `${detail[0]}${lineBreaksOf(detail)}_`;
-  return { text: shape.details ? text.replace(shape.details, brief) : text, code: views.code };
+  let text = withoutStatements(views, lines, shape);
+  for (const [detail, standIn] of shape.details ?? [])
+    text = text.replace(detail, (found) => standIn.replace("\n", lineBreaksOf(found)));
+  return { text, code: views.code };
 }
