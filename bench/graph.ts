@@ -11,6 +11,7 @@ import { search } from "../containers/runner/codebase/search.ts";
 import { findSymbol } from "../containers/runner/codebase/symbols.ts";
 import { openTree, type Tree } from "../containers/runner/codebase/tree.ts";
 import { stopCompilers } from "../containers/runner/graph/compiler.ts";
+import { splitName } from "../containers/runner/graph/definitions.ts";
 import { graphOf, qualified } from "../containers/runner/graph/graph.ts";
 import { createJob } from "../containers/runner/jobs/job-context.ts";
 import { Repositories } from "../containers/runner/jobs/repositories.ts";
@@ -108,6 +109,20 @@ async function tokensWithoutGraph(tree: Tree, name: string): Promise<number> {
   return tokens;
 }
 
+async function methods(tree: Tree): Promise<Figure> {
+  const symbols = await sample(tree, /method/);
+  return {
+    name: `impact of a method among ${tree.entries.size} files, type-checked, median`,
+    value: await medianOver(symbols, (symbol) => impact(tree, symbol)),
+    unit: "ms",
+    baseline: {
+      name: "ripgrep for the name",
+      value: await medianOver(symbols, ({ name }) => searchFor(tree, splitName(name).name)),
+    },
+    target: "under 20 ms",
+  };
+}
+
 async function speed(home: string): Promise<Figure[]> {
   const files = [...new Set(CORPUS.flatMap(codeIn))].slice(0, FILES);
   const texts = files.map((file) => readFileSync(join(MODULES, file), "utf8"));
@@ -164,12 +179,7 @@ async function speed(home: string): Promise<Figure[]> {
     await query("find_symbol", (symbol) => findSymbol(tree, symbol)),
     await query("tests_for", (symbol) => testsFor(tree, symbol)),
     await query("impact, type-checked", (symbol) => impact(tree, symbol)),
-    {
-      name: "impact of a method, type-checked, median",
-      value: await medianOver(await sample(tree, /method/), (symbol) => impact(tree, symbol)),
-      unit: "ms",
-      baseline: searching,
-    },
+    await methods(tree),
     { name: "First type-checked answer on a tree", value: compiling, unit: "ms", baseline: searching },
     {
       name: "context, median",
@@ -182,8 +192,7 @@ async function speed(home: string): Promise<Figure[]> {
   ];
 }
 
-async function economy(home: string): Promise<Figure> {
-  const tree = await repositoryOf(home, "package", codeIn(PACKAGE)).commit();
+async function economy(tree: Tree): Promise<Figure> {
   let [withGraph, without] = [0, 0];
   for (const symbol of await sample(tree)) {
     withGraph += tokensIn(await impact(tree, symbol));
@@ -201,7 +210,9 @@ async function economy(home: string): Promise<Figure> {
 export default async function (): Promise<Figure[]> {
   const home = mkdtempSync(join(tmpdir(), "agentikas-bench-"));
   try {
-    return [...(await speed(home)), await economy(home)];
+    const figures = await speed(home);
+    const onePackage = await repositoryOf(home, "package", codeIn(PACKAGE)).commit();
+    return [...figures, await economy(onePackage), await methods(onePackage)];
   } finally {
     stopCompilers();
     repositories?.close("");

@@ -165,6 +165,14 @@ describe("exact uses", () => {
     expect(await usesIn(files, { name: "tax", path: "lib.js" })).toEqual(["1,2"]);
   });
 
+  it("of a method called `delete` leave out the operator", async () => {
+    const { ask } = await codebase({
+      "lib.ts": "export class Cart {\n  delete() {}\n}",
+      "use.js": "export function drop(thing) {\n  delete thing.a;\n  thing\n    ?.delete();\n}",
+    });
+    expect(await ask("references", { name: "Cart.delete" })).toMatch(/by name: 1]\nuse.js\n4:\?\.delete\(\);$/);
+  });
+
   it("of a constructor are where the class is made", async () => {
     const files = {
       "lib.ts": "export class Cart {\n  constructor() {}\n}",

@@ -14,7 +14,7 @@ interface Question {
   named: Places;
 }
 
-/** A place where the name stands, and what the checker takes it for. */
+/** A place where the name stands, and what the checker takes it for, once it has been asked. */
 interface Mention {
   path: string;
   line: number;
@@ -33,15 +33,24 @@ function placesOf(found: { path: string; line: number }[]): Places {
 }
 
 /** Comments and strings are included, since JSDoc and `object["name"]` refer to things too. */
-async function mentionsIn({ project, texts }: Compiled, name: string, paths: Iterable<string>): Promise<Mention[]> {
-  const inFiles = Array.from(paths, async (path) => {
-    const text = texts.get(path) ?? "";
-    const offsets = offsetsOf(name, text);
-    if (offsets.length === 0) return [];
-    const meanings = await project.checker.getSymbolAtPosition(`${ROOT}/${path}`, offsets);
-    return linesAt(offsets, text).map((line, at) => ({ path, line, offset: offsets[at] ?? 0, meaning: meanings[at] }));
-  });
-  return (await Promise.all(inFiles)).flat();
+function mentionsIn({ texts }: Compiled, name: string, path: string): Mention[] {
+  const text = texts.get(path) ?? "";
+  const offsets = offsetsOf(name, text);
+  return linesAt(offsets, text).map((line, at) => ({ path, line, offset: offsets[at] ?? 0 }));
+}
+
+async function addMeanings({ project }: Compiled, mentions: Mention[]): Promise<void> {
+  const inFiles = Array.from(
+    Map.groupBy(mentions, ({ path }) => path),
+    async ([path, inFile]) => {
+      const meanings = await project.checker.getSymbolAtPosition(
+        `${ROOT}/${path}`,
+        inFile.map(({ offset }) => offset),
+      );
+      for (const [at, mention] of inFile.entries()) mention.meaning = meanings[at];
+    },
+  );
+  await Promise.all(inFiles);
 }
 
 /** Whether the name at this place of `text` gets another there: `a as b`, `export default a`, `exports.b = a`. */
@@ -135,27 +144,33 @@ async function searchedUses({ project, texts }: Compiled, name: string, defined:
   );
 }
 
+/** Whether it stands as in `value.name`, the one way to use a member that leaves the checker without a meaning. */
+function isAccess({ texts }: Compiled, { path, offset }: Mention): boolean {
+  return /(?<!\.\.)\.\s*$/.test(texts.get(path)?.slice(Math.max(0, offset - 40), offset) ?? "");
+}
+
 /** Undefined when there are too many definitions, or one that the compiler does not have. */
 export async function checkedUses(compiled: Compiled, question: Question): Promise<Uses | undefined> {
   const { graph, name, definitions, named } = question;
   if (definitions.length > MAX_SEARCHES) return undefined;
-  const reach = dependents(
-    graph,
-    definitions.map(({ path }) => path),
-  );
-  const mentions = await mentionsIn(compiled, name, new Set([...named.keys(), ...reach.keys()]));
+  const paths = definitions.map(({ path }) => path);
+  const areMembers = definitions.every(({ symbol }) => symbol.kind === "method" || symbol.kind === "field");
+  // Members always need the search, so the checker is asked only about what that cannot find.
+  const reach = dependents(graph, areMembers ? [] : paths);
+  const mentions = [...new Set([...named.keys(), ...reach.keys()])].flatMap((path) => mentionsIn(compiled, name, path));
   const defined = definitions.flatMap(
     ({ path, symbol }) => mentions.find((mention) => mention.path === path && mention.line === symbol.line) ?? [],
   );
   if (defined.length < definitions.length) return undefined;
 
+  const inCode = mentions.filter(({ path, line }) => named.get(path)?.includes(line));
+  const candidates = areMembers ? inCode.filter((mention) => isAccess(compiled, mention)) : inCode;
+  await addMeanings(compiled, areMembers ? candidates : mentions);
   const near = mentions.filter(({ path, meaning }) => reach.has(path) || defined.some((at) => at.meaning === meaning));
-  const plain = await plainUses(compiled, question, defined, near);
+  const plain = areMembers ? undefined : await plainUses(compiled, question, defined, near);
   const exact = plain ? placesOf(plain) : await searchedUses(compiled, name, defined);
   // On an untyped value the checker can neither confirm a use nor rule it out.
-  const untyped = mentions.filter(
-    ({ path, line, meaning }) => !meaning && named.get(path)?.includes(line) && !exact.get(path)?.includes(line),
-  );
+  const untyped = candidates.filter(({ path, line, meaning }) => !meaning && !exact.get(path)?.includes(line));
   return {
     exact,
     byName: new Map([...placesOf(untyped), ...named.entries().filter(([path]) => !compiled.texts.has(path))]),
