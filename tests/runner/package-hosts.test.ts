@@ -45,7 +45,21 @@ beforeAll(async () => {
   writeFileSync(join(home, ".npmrc"), `registry=${registry.url}\ncafile=${home}/cert\n${login}\n`);
   const bin = join(temporaryFolder(), "tools/bin");
   mkdirSync(bin, { recursive: true });
-  const tools = ["node", "npm", "git", "bwrap", "setpriv", "bash", "sh", "cat", "chown", "chmod", "cp", "openssl"];
+  const tools = [
+    "node",
+    "npm",
+    "git",
+    "bwrap",
+    "setpriv",
+    "bash",
+    "sh",
+    "cat",
+    "chown",
+    "chmod",
+    "cp",
+    "openssl",
+    "timeout",
+  ];
   for (const tool of tools) symlinkSync(findProgram(tool) ?? process.execPath, join(bin, tool));
   for (const name of Object.keys(process.env))
     if (/^(npm_|uv_|corepack_|cargo_|xdg_)|_proxy$/i.test(name)) delete process.env[name];
