@@ -48,11 +48,9 @@ export const capRows = ({ caps, caps_in_force }: TenantView): (string | number)[
 
 export async function ownCaps(options: Options): Promise<void> {
   const { api, base } = await connectTenant(options);
-  let shown = await api.call<TenantView>("GET", `${base}/settings`);
-  const changes = capsAmong(options);
-  if (Object.keys(changes).length) {
-    const caps = Object.entries({ ...shown.caps, ...changes }).filter(([, cap]) => cap !== null);
-    shown = await api.call("PATCH", `${base}/settings`, { caps: Object.fromEntries(caps) });
-  }
+  const caps = capsAmong(options);
+  const shown = Object.keys(caps).length
+    ? await api.call<TenantView>("PATCH", `${base}/settings`, { caps })
+    : await api.call<TenantView>("GET", `${base}/settings`);
   print(options, shown.caps_in_force, table(capRows(shown)));
 }

@@ -41,15 +41,14 @@ async function readKey(wanted: boolean | undefined, name: string): Promise<strin
   throw new AgentikasError("bad-setting", `${name} was not on standard input. Pipe it in, on a line of its own.`);
 }
 
-function tiersOf({ tiers, tiers_in_force }: TenantView, given: string[]): Record<string, string> {
+function tiersOf({ tiers, tiers_in_force }: TenantView, given: string[]): Record<string, string | null> {
   const known = Object.keys({ ...tiers_in_force, ...tiers });
-  const changed = { ...tiers };
+  const changed: Record<string, string | null> = {};
   for (const text of given) {
     const [, tier = "", model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
     if (!model || !known.includes(tier))
       throw new AgentikasError("bad-setting", `--tier ${text}: Write TIER=MODEL. The tiers are ${known.join(", ")}.`);
-    if (model === "default") delete changed[tier];
-    else changed[tier] = model;
+    changed[tier] = model === "default" ? null : model;
   }
   return changed;
 }

@@ -10,13 +10,40 @@ export interface Repo extends RepoSettings {
   trusted: boolean;
 }
 
-export async function saveRepo(env: RecordsEnv, { tenant, name, trusted, ...settings }: Repo): Promise<void> {
+interface RepoRow {
+  name: string;
+  secrets: string;
+  trusted: number;
+}
+
+async function columnsOf(env: RecordsEnv, { tenant, name, trusted, ...settings }: Repo): Promise<unknown[]> {
   const sealed = await seal(env.AGENTIKAS_SECRET_KEY, tenant, settings);
+  return [JSON.stringify(withoutSecrets(settings)), sealed, Number(trusted), tenant, name];
+}
+
+export async function saveRepo(env: RecordsEnv, repo: Repo): Promise<void> {
   await env.RECORDS.prepare(
-    "INSERT OR REPLACE INTO repos (tenant, name, settings, secrets, trusted) VALUES (?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO repos (settings, secrets, trusted, tenant, name) VALUES (?, ?, ?, ?, ?)",
   )
-    .bind(tenant, name, JSON.stringify(withoutSecrets(settings)), sealed, Number(trusted))
+    .bind(...(await columnsOf(env, repo)))
     .run();
+}
+
+/** If another change got in first, `change` is asked again, so that both hold. */
+export async function changeRepo(
+  env: RecordsEnv,
+  tenant: string,
+  name: string,
+  change: (old: Repo) => Repo,
+): Promise<Repo> {
+  const row = await rowOf(env, tenant, name);
+  const repo = change(await repoOfRow(env, tenant, row));
+  const { meta } = await env.RECORDS.prepare(
+    "UPDATE repos SET settings = ?, secrets = ?, trusted = ? WHERE tenant = ? AND name = ? AND secrets = ?",
+  )
+    .bind(...(await columnsOf(env, repo)), row.secrets)
+    .run();
+  return meta.changes ? repo : changeRepo(env, tenant, name, change);
 }
 
 /** Each repository's settings, without secrets. */
@@ -30,18 +57,24 @@ export async function listRepos(
   return results.map(({ name, settings }) => ({ name, ...JSON.parse(settings) }));
 }
 
+async function repoOfRow(env: RecordsEnv, tenant: string, { name, secrets, trusted }: RepoRow): Promise<Repo> {
+  const settings = RepoSettings.parse(await unseal(env.AGENTIKAS_SECRET_KEY, tenant, secrets));
+  return { ...settings, tenant, name, trusted: Boolean(trusted) };
+}
+
 /** With no name, the tenant's only repository. */
 export async function loadRepo(env: RecordsEnv, tenant: string, name?: string): Promise<Repo> {
+  return repoOfRow(env, tenant, await rowOf(env, tenant, name));
+}
+
+async function rowOf(env: RecordsEnv, tenant: string, name?: string): Promise<RepoRow> {
   const { results } = await env.RECORDS.prepare(
     "SELECT name, secrets, trusted FROM repos WHERE tenant = ?1 AND (?2 IS NULL OR name = ?2) LIMIT 2",
   )
     .bind(tenant, name ?? null)
-    .all<{ name: string; secrets: string; trusted: number }>();
+    .all<RepoRow>();
   const [row, another] = results;
-  if (row && !another) {
-    const settings = RepoSettings.parse(await unseal(env.AGENTIKAS_SECRET_KEY, tenant, row.secrets));
-    return { ...settings, tenant, name: row.name, trusted: Boolean(row.trusted) };
-  }
+  if (row && !another) return row;
   const known = (await listRepos(env, tenant)).map((repo) => repo.name).join(", ");
   if (another) throw new AgentikasError("repo-required", `Say which repository with "repo". Registered: ${known}.`);
   throw new AgentikasError(

@@ -33,10 +33,12 @@ export const TenantPolicy = z.strictObject({
 export type TenantPolicy = z.infer<typeof TenantPolicy>;
 
 /** What is not named stays, and `null` goes back to the default. */
+export const CapChanges = z.strictObject(
+  Object.fromEntries(Object.entries(Caps.shape).map(([name, cap]) => [name, cap.nullish()])),
+);
+
 export const PolicyChanges = z.strictObject({
-  ceilings: z
-    .strictObject(Object.fromEntries(Object.entries(Caps.shape).map(([name, cap]) => [name, cap.nullish()])))
-    .nullish(),
+  ceilings: CapChanges.nullish(),
   operator_models: z.boolean().nullish(),
   suspended: z.boolean().nullish(),
 });

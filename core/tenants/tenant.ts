@@ -19,18 +19,29 @@ export async function tenantOfRow(env: RecordsEnv, row: TenantRow): Promise<Tena
   };
 }
 
-export async function loadTenant(env: RecordsEnv, id: string): Promise<Tenant> {
+async function rowOf(env: RecordsEnv, id: string): Promise<TenantRow> {
   const row = await env.RECORDS.prepare("SELECT * FROM tenants WHERE id = ?").bind(id).first<TenantRow>();
-  if (!row)
-    throw new AgentikasError("not-found", `There is no tenant "${id}". \`agentikas tenants list\` names them all.`);
-  return tenantOfRow(env, row);
+  if (row) return row;
+  throw new AgentikasError("not-found", `There is no tenant "${id}". \`agentikas tenants list\` names them all.`);
 }
 
-/** Saves what the tenant sets. The policy is left alone: the admin may have changed it since the tenant was read. */
-export async function saveTenant(env: RecordsEnv, { id, settings, secrets }: Tenant): Promise<void> {
-  await env.RECORDS.prepare("UPDATE tenants SET settings = ?, secrets = ? WHERE id = ?")
-    .bind(JSON.stringify(settings), await seal(env.AGENTIKAS_SECRET_KEY, id, secrets), id)
+export const loadTenant = async (env: RecordsEnv, id: string): Promise<Tenant> =>
+  tenantOfRow(env, await rowOf(env, id));
+
+/** Saves what the tenant sets. If another change got in first, `change` is asked again, so that both hold. */
+export async function changeSettings(
+  env: RecordsEnv,
+  id: string,
+  change: (tenant: Tenant) => Pick<Tenant, "settings" | "secrets">,
+): Promise<void> {
+  const row = await rowOf(env, id);
+  const { settings, secrets } = change(await tenantOfRow(env, row));
+  const { meta } = await env.RECORDS.prepare(
+    "UPDATE tenants SET settings = ?, secrets = ? WHERE id = ? AND settings = ? AND secrets IS ?",
+  )
+    .bind(JSON.stringify(settings), await seal(env.AGENTIKAS_SECRET_KEY, id, secrets), id, row.settings, row.secrets)
     .run();
+  if (!meta.changes) await changeSettings(env, id, change);
 }
 
 /** Merged by the database, so that two changes made at once both hold. */

@@ -77,6 +77,35 @@ test.concurrent("a change of one ceiling keeps the others, from the tenant's cre
   });
 });
 
+test.concurrent("a change of one cap or tier keeps the others, though they are made at once", async ({ expect }) => {
+  const shop = await newTenant();
+  await shop.must("PATCH", "/settings", { caps: { month_usd: 2, queued_tasks: 3 }, tiers: { opus: "kept" } });
+  const changes = [
+    { caps: { task_usd: 1 } },
+    { caps: { queued_tasks: null } },
+    { tiers: { haiku: "added" } },
+    { anthropic_api_key: null },
+  ];
+  await Promise.all(changes.map((body) => shop.must("PATCH", "/settings", body)));
+  const { caps, tiers, secrets_set } = await shop.must("GET", "/settings");
+  expect({ caps, tiers, secrets_set }).toEqual({
+    caps: { month_usd: 2, task_usd: 1 },
+    tiers: { opus: "kept", haiku: "added" },
+    secrets_set: [],
+  });
+  expect((await shop.must("PATCH", "/settings", { caps: null })).caps).toEqual({});
+});
+
+test.concurrent("changes of a repository that are made at once all hold", async ({ expect }) => {
+  const shop = await newTenant();
+  await shop.must("PUT", "/repos/app", { url: "https://example.com/app.git" });
+  const changes = { approval: "always", protected_paths: ["billing"], allowed_hosts: ["example.org"] };
+  await Promise.all(
+    Object.entries(changes).map(([name, value]) => shop.must("PATCH", "/repos/app", { [name]: value })),
+  );
+  expect((await shop.must("GET", "/repos")).repos).toMatchObject([changes]);
+});
+
 test.concurrent("a tenant's slow change of its settings does not undo its suspension", async ({ expect }) => {
   const shop = await newTenant();
   const headers = { authorization: `Bearer ${shop.key}`, "content-length": 2 };

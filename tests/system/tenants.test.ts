@@ -80,7 +80,7 @@ test.concurrent("parallel tasks cannot overshoot the month, and a capped one hol
   expect(usd).toBeGreaterThan(month_usd / 2);
   expect(usd).toBeLessThanOrEqual(month_usd);
 
-  await shop.must("PATCH", "/settings", { caps: { running_tasks: 1 } });
+  await shop.must("PATCH", "/settings", { caps: { month_usd: null, running_tasks: 1 } });
   shop.script(SCRIPT);
   expect(await shop.answer(tasks[0].id, "resume")).toMatchObject({ state: "completed" });
 });

@@ -7,7 +7,7 @@ import { findArtifact, getArtifact, putArtifact } from "#core/storage/artifacts.
 import { INSTALLATION, readSkill, saveSkills, skillsInForce } from "#core/storage/skills.ts";
 import { validateTeam } from "#core/team/validate.ts";
 import { capsOf } from "#core/tenants/settings.ts";
-import { createTenant, loadTenant, saveTenant } from "#core/tenants/tenant.ts";
+import { changeSettings, createTenant, loadTenant } from "#core/tenants/tenant.ts";
 import { patient } from "../../durable-objects/task/patient.ts";
 import { TaskStore } from "../../durable-objects/task/store.ts";
 import { migrate } from "../../migrations/migrate.ts";
@@ -31,7 +31,7 @@ async function tenantWith({ caps = {}, answer = () => UNREADABLE, notify = () =>
   await createTenant(env, id);
   const tenant = await loadTenant(env, id);
   tenant.settings.caps = caps;
-  await saveTenant(env, tenant);
+  await changeSettings(env, id, () => tenant);
   answers.set(id, (request) => (request.skill === "notify" ? notify(request) : answer(request)));
   const task = (name) => env.TASKS.getByName(`${id}/${name}`);
   const settings = { approval: "never", protected_paths: [] };
@@ -248,7 +248,7 @@ describe("storage", () => {
 
   test("secrets are stored encrypted, and do not open in another tenant's row", async () => {
     const [one, two] = [await tenantWith(), await tenantWith()];
-    await saveTenant(env, { ...(await loadTenant(env, one.id)), secrets: { anthropic_api_key: "plain-key" } });
+    await changeSettings(env, one.id, (old) => ({ ...old, secrets: { anthropic_api_key: "plain-key" } }));
     const sealed = await env.RECORDS.prepare("SELECT secrets FROM tenants WHERE id = ?").bind(one.id).first("secrets");
     await env.RECORDS.prepare("UPDATE tenants SET secrets = ? WHERE id = ?").bind(sealed, two.id).run();
 

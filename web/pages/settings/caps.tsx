@@ -16,7 +16,7 @@ const CAPS: [keyof Caps, string][] = [
 ];
 
 const capsOf = (fields: Fields): object =>
-  Object.fromEntries(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, Number(value)]] : [])));
+  Object.fromEntries(CAPS.map(([name]) => [name, fields[name] ? Number(fields[name]) : null]));
 
 export function CapsForm(): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { log } from "#core/log.ts";
 import { objectKey } from "#core/storage/artifacts.ts";
-import { changePolicy, saveTenant } from "#core/tenants/tenant.ts";
+import { changePolicy, changeSettings } from "#core/tenants/tenant.ts";
 import { taskObject } from "../../../durable-objects/task/env.ts";
 import type { Env } from "../env.ts";
 import { route } from "../route.ts";
@@ -95,7 +95,7 @@ export const DELETION_ROUTE = route({
   response: z.object({ done: z.boolean() }),
   async handle({ env, tenant }) {
     await changePolicy(env, tenant.id, { suspended: true });
-    await saveTenant(env, { ...tenant, secrets: {} });
+    await changeSettings(env, tenant.id, ({ settings }) => ({ settings, secrets: {} }));
     await env.RECORDS.batch([
       env.RECORDS.prepare("INSERT OR IGNORE INTO deletions VALUES (?, ?)").bind(tenant.id, Date.now()),
       env.RECORDS.prepare("DELETE FROM api_keys WHERE tenant = ?").bind(tenant.id),

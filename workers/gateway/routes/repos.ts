@@ -2,9 +2,8 @@ import * as z from "zod";
 import { AgentikasError } from "#core/errors.ts";
 import { requirePublicUrl } from "#core/tenants/addresses.ts";
 import { RepoSettings, withoutSecrets } from "#core/tenants/repo-settings.ts";
-import { listRepos, loadRepo, type Repo, saveRepo } from "#core/tenants/repos.ts";
+import { changeRepo, listRepos, loadRepo, type Repo, saveRepo } from "#core/tenants/repos.ts";
 import { Name } from "#core/tenants/settings.ts";
-import type { Env } from "../env.ts";
 import { merged, nullable } from "../partial-update.ts";
 import { parse, route } from "../route.ts";
 
@@ -27,13 +26,14 @@ function requirePublic({ url, forge, registries, allowed_hosts }: RepoSettings):
 
 const ADDRESSES = ["url", "forge", "registries", "allowed_hosts"] as const;
 
-async function register(env: Env, given: RepoSettings, as: Pick<Repo, "tenant" | "name" | "trusted">): Promise<object> {
+function checked(given: RepoSettings, as: Pick<Repo, "tenant" | "name" | "trusted">): Repo {
   const settings = liftCredentials(given);
   if (settings.url.startsWith("-")) throw new AgentikasError("invalid-request", "url: That is not a git URL.");
   if (!as.trusted) requirePublic(settings);
-  await saveRepo(env, { ...settings, ...as });
-  return { name: as.name, ...withoutSecrets(settings) };
+  return { ...settings, ...as };
 }
+
+const shown = ({ tenant: _, trusted: __, name, ...settings }: Repo): object => ({ name, ...withoutSecrets(settings) });
 
 export const REPO_ROUTES = [
   route({
@@ -42,9 +42,11 @@ export const REPO_ROUTES = [
     access: "write",
     summary: "Register a repository, or replace its settings",
     body: RepoSettings,
-    handle({ env, tenant, admin, param, body }) {
+    async handle({ env, tenant, admin, param, body }) {
       const { name } = parse(z.object({ name: Name }), { name: param("name") });
-      return register(env, body, { tenant: tenant.id, name, trusted: admin });
+      const repo = checked(body, { tenant: tenant.id, name, trusted: admin });
+      await saveRepo(env, repo);
+      return shown(repo);
     },
   }),
   route({
@@ -54,14 +56,16 @@ export const REPO_ROUTES = [
     summary: "Change some of a repository's settings; null removes one",
     body: z.strictObject(nullable(RepoSettings.shape)),
     async handle({ env, tenant, admin, param, body }) {
-      const old = await loadRepo(env, tenant.id, param("name"));
-      // A stored secret must not follow an address that is changed without it.
-      const kept = "url" in body && body.url !== old.url ? { ...old, git_credentials: null, forge: null } : old;
-      const settings = parse(RepoSettings, merged(kept, body, RepoSettings.shape));
-      const moved = ADDRESSES.some(
-        (field) => field in body && JSON.stringify(settings[field]) !== JSON.stringify(old[field]),
-      );
-      return register(env, settings, { tenant: tenant.id, name: old.name, trusted: moved ? admin : old.trusted });
+      const repo = await changeRepo(env, tenant.id, param("name"), (old) => {
+        // A stored secret must not follow an address that is changed without it.
+        const kept = "url" in body && body.url !== old.url ? { ...old, git_credentials: null, forge: null } : old;
+        const settings = parse(RepoSettings, merged(kept, body, RepoSettings.shape));
+        const moved = ADDRESSES.some(
+          (field) => field in body && JSON.stringify(settings[field]) !== JSON.stringify(old[field]),
+        );
+        return checked(settings, { tenant: tenant.id, name: old.name, trusted: moved ? admin : old.trusted });
+      });
+      return shown(repo);
     },
   }),
   route({

@@ -4,10 +4,18 @@ import { log } from "#core/log.ts";
 import { TenantView } from "#core/schemas/operations.ts";
 import { requirePublicUrl } from "#core/tenants/addresses.ts";
 import { issueKey } from "#core/tenants/keys.ts";
-import { capsOf, Name, PolicyChanges, type Tenant, TenantSecrets, TenantSettings } from "#core/tenants/settings.ts";
-import { changePolicy, createTenant, loadTenant, saveTenant } from "#core/tenants/tenant.ts";
+import {
+  CapChanges,
+  capsOf,
+  Name,
+  PolicyChanges,
+  type Tenant,
+  TenantSecrets,
+  TenantSettings,
+} from "#core/tenants/settings.ts";
+import { changePolicy, changeSettings, createTenant, loadTenant } from "#core/tenants/tenant.ts";
 import type { Env } from "../env.ts";
-import { merged, nullable } from "../partial-update.ts";
+import { merged, nullable, withoutNulls } from "../partial-update.ts";
 import { parse, route } from "../route.ts";
 import { teamInForce } from "../team.ts";
 
@@ -21,13 +29,40 @@ const Word = z
 const SettingsChanges = z.strictObject(
   nullable({
     ...TenantSettings.shape,
-    tiers: z.record(z.string(), Word),
+    caps: CapChanges,
+    tiers: z.record(z.string(), Word.nullable()),
     anthropic_base_url: HttpUrl,
     local_llm: TenantSettings.shape.local_llm.unwrap().extend({ url: HttpUrl, model: z.string().trim().min(1) }),
     anthropic_api_key: Word,
     local_llm_api_key: Word,
   }),
 );
+type SettingsChanges = z.infer<typeof SettingsChanges>;
+
+const addressesIn = ({
+  anthropic_base_url,
+  local_llm,
+}: SettingsChanges): Record<string, string | null | undefined> => ({
+  anthropic_base_url,
+  local_llm: local_llm?.url,
+});
+
+function withChanges(tenant: Tenant, changes: SettingsChanges): Pick<Tenant, "settings" | "secrets"> {
+  const oneByOne = (field: "caps" | "tiers"): object =>
+    changes[field] === null ? {} : withoutNulls({ ...tenant.settings[field], ...changes[field] });
+  const settings = parse(TenantSettings, {
+    ...merged(tenant.settings, changes, TenantSettings.shape),
+    caps: oneByOne("caps"),
+    tiers: oneByOne("tiers"),
+  });
+  // A stored key must not follow an address that is changed without it.
+  const [before, after] = [addressesIn(tenant.settings), addressesIn(settings)];
+  const kept = {
+    anthropic_api_key: before.anthropic_base_url === after.anthropic_base_url ? tenant.secrets.anthropic_api_key : null,
+    local_llm_api_key: before.local_llm === after.local_llm ? tenant.secrets.local_llm_api_key : null,
+  };
+  return { settings, secrets: parse(TenantSecrets, merged(kept, changes, TenantSecrets.shape)) };
+}
 
 async function shown(env: Env, tenant: Tenant): Promise<object> {
   const { id, settings, policy, secrets } = tenant;
@@ -52,7 +87,7 @@ async function afterChange(env: Env, before: Tenant): Promise<object> {
 }
 
 /** One that is stored already may stay, though the team has dropped it. */
-async function requireKnownTiers(env: Env, tenant: Tenant, tiers: Record<string, string>): Promise<void> {
+async function requireKnownTiers(env: Env, tenant: Tenant, tiers: object): Promise<void> {
   const known = Object.keys((await teamInForce(env, tenant.id)).team.tiers);
   const allowed = [...known, ...Object.keys(tenant.settings.tiers)];
   const unknown = Object.keys(tiers).find((tier) => !allowed.includes(tier));
@@ -106,18 +141,9 @@ export const TENANT_ROUTES = [
     body: SettingsChanges,
     response: TenantView,
     async handle({ env, tenant, admin, body }) {
-      const settings = parse(TenantSettings, merged(tenant.settings, body, TenantSettings.shape));
-      await requireKnownTiers(env, tenant, settings.tiers);
-      const urls = { anthropic_base_url: settings.anthropic_base_url, local_llm: settings.local_llm?.url };
-      for (const [field, url] of Object.entries(urls)) if (url && !admin && field in body) requirePublicUrl(field, url);
-      // A stored key must not follow an address that is changed without it.
-      const kept = {
-        anthropic_api_key:
-          urls.anthropic_base_url === tenant.settings.anthropic_base_url ? tenant.secrets.anthropic_api_key : null,
-        local_llm_api_key: urls.local_llm === tenant.settings.local_llm?.url ? tenant.secrets.local_llm_api_key : null,
-      };
-      const secrets = parse(TenantSecrets, merged(kept, body, TenantSecrets.shape));
-      await saveTenant(env, { ...tenant, settings, secrets });
+      await requireKnownTiers(env, tenant, body.tiers ?? {});
+      for (const [field, url] of Object.entries(addressesIn(body))) if (url && !admin) requirePublicUrl(field, url);
+      await changeSettings(env, tenant.id, (current) => withChanges(current, body));
       log("settings-changed", { tenant: tenant.id, fields: Object.keys(body), admin });
       return afterChange(env, tenant);
     },
