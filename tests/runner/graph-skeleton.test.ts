@@ -35,6 +35,14 @@ it("tells the same of real code as the whole files do, from much less of it", as
   expect(nodes.parsed / nodes.whole).toBeLessThan(0.55);
 });
 
+it.each([
+  ["a.py", 'TABLE = [\n  ("gone", 1),\n]\ndef f(gone):\n  """One\n  gone\n  """\n  import os\n'],
+  ["a.go", 'package a\nvar table = []T{\n\t{"gone", 1},\n}\nfunc f(gone int) {}\n'],
+])("leaves tables, parameters and long strings out of %s", async (path, text) => {
+  expect(skeleton(path, text).text).not.toContain("gone");
+  await expectSameFacts(path, text);
+});
+
 it("reads a type whose parameters have a variance, which the grammar does not know", async () => {
   const text = "interface Box<in out T, out U = 1> extends Base<T> {\n  open(): T;\n}\n";
   expect(await withTree("a.ts", skeleton("a.ts", text).text, ({ rootNode }) => rootNode.hasError)).toBe(false);
@@ -87,6 +95,10 @@ const PIECES = {
       "y = tax + \\\n1",
       "z = (\ntax)",
       "@tax\ndef inner(): pass",
+      'TABLE = {\n"a": tax,\n"b": (\n1,\n2),\n"c": __import__("c"),\n}',
+      'late = import_module(\n"late",\npackage="tax",\n)',
+      "from dep import (\ntax,\nother as o,\n)",
+      '@tax\ndef documented(a, b=tax):\n """One\n two\n three"""',
     ],
   },
   "a.go": {
@@ -94,7 +106,14 @@ const PIECES = {
       ["func f() {", "}"],
       ["func (s *S) M(\n\ta int,\n) error {", "}"],
     ],
-    statements: ["tax(1)", "type L struct {\n\tF int\n}", "var s = `tax\n}\n// ` + tax", "var r = '\"' + tax // tax's"],
+    statements: [
+      "tax(1)",
+      "type L struct {\n\tF int\n}",
+      "var s = `tax\n}\n// ` + tax",
+      "var r = '\"' + tax // tax's",
+      'var t = []T{\n{"a", tax},\n{\nA: 1,\n},\n}',
+      "var l = `a\nb\nc`",
+    ],
   },
 };
 
@@ -143,6 +162,8 @@ it.each(Object.keys(PIECES))("gets through a megabyte of anything that never clo
     "(a)=>",
     "type a =",
     "(a:",
+    "\ndef f(",
+    "\nfunc f(",
     "out ",
     "\nimport {",
   ];

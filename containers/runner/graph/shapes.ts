@@ -14,6 +14,8 @@ export interface Shape {
   opens: RegExp;
   /** A line on which the language's queries could match something, were it among statements. */
   telling: RegExp;
+  /** The start of a line that holds only data if it ends in a comma. Strings are cut down to one `"`. */
+  item?: RegExp;
   /** What the queries pass over, and what can stand in its place. The stand-in's line break is for those of the text. */
   details?: [RegExp, standIn: string][];
 }
@@ -77,6 +79,8 @@ export const goShape: Shape = {
   opener: "{",
   opens: /^(?:func\b|\)).*\{$/,
   telling: /\btype\s|\binterface ?\{(?!\})/,
+  item: /^(?:["\d{&-]|[\w.]+[:{(])/,
+  details: [[/\((?<=^func (?:\([^()\n]*\) )?\w+\()[^(){}"`\n]+\)/gm, "()"]],
 };
 
 const PYTHON_MARKS = ['"""', "'''", '"', "'"];
@@ -103,4 +107,6 @@ export const pythonShape: Shape = {
   opener: ":",
   opens: /^\s*(?:async|def|if|elif|else|for|while|with|try|except|finally)\b/,
   telling: /\b(?:def|class|import|import_module|__import__)\b/,
+  item: /^(?:[bru]*"|[\d([{-]|\w+[=:(])/,
+  details: [[/\((?<=^[ \t]{0,80}(?:async )?def \w+\()[^()"'\\]+\)/gm, "(\n)"]],
 };

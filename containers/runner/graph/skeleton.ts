@@ -21,7 +21,18 @@ function bracketsOpenedBy(line: string): number {
   return count;
 }
 
-/** Replaces each run of statements that has no telling line. `lines` are the file's own. */
+const isInsideString = (codeLines: string[], row: number): boolean =>
+  codeLines[row] === CONTINUED && Boolean(codeLines[row + 1]?.startsWith(CONTINUED));
+
+/** Whether a line is one whole entry of a table. The first argument of a call is none: it may be what is imported. */
+const isItem = (line: string, previous: string, { item, telling }: Shape): boolean =>
+  line.endsWith(",") &&
+  /[,[{]/.test(previous.slice(-1)) &&
+  Boolean(item?.test(line)) &&
+  bracketsOpenedBy(line) === 0 &&
+  !telling.test(line);
+
+/** Replaces each run of statements that has no telling line, and drops rows of data. `lines` are the file's own. */
 function withoutStatements({ text, code }: Views, lines: string[], shape: Shape): string {
   const hasBraces = shape.opener === "{";
   const kept = text.split("\n");
@@ -53,6 +64,7 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
     const depth = line.length - start.length;
     if (hasBraces && !line.startsWith(CONTINUED)) kept[row] = kept[row]?.trimStart() ?? "";
     if (start === "") continue;
+    if (shape.item && (isInsideString(codeLines, row) || isItem(start, previous, shape))) kept[row] = "";
     if (!runsOn && !line.startsWith(CONTINUED)) {
       head = line;
       closeFrom(depth, start[0]);
