@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { on } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { failureOf } from "#core/errors.ts";
@@ -55,16 +55,12 @@ export async function extractAll(
   await Promise.all(
     Array.from({ length: threads }, async () => {
       await using thread = new Worker(new URL("extract-thread.ts", import.meta.url), { execArgv: LOADER_FLAGS });
-      let turn: Promise<string[]> = Promise.resolve([]);
-      const parse = (batch: Source[]): Promise<string[]> => {
-        turn = turn.then(async () => {
-          thread.postMessage(batch);
-          const [facts] = await once(thread, "message", { signal: tree.job.signal });
-          return facts;
-        });
-        return turn;
+      const answers = on(thread, "message", { signal: tree.job.signal });
+      const parse = async (batch: Source[]): Promise<string[]> => {
+        thread.postMessage(batch);
+        return (await answers.next()).value[0];
       };
-      // Two feeders, so that the thread parses one batch while the other is read from git or stored.
+      // Two feeders, so that the thread has its next batch at hand while the last is stored.
       await Promise.all([drain(parse), drain(parse)]);
     }),
   );

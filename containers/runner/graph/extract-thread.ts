@@ -1,4 +1,6 @@
-import { parentPort } from "node:worker_threads";
-import { extractBatch, type Source } from "./extract-all.ts";
+import { on } from "node:events";
+import { type MessagePort, parentPort } from "node:worker_threads";
+import { extractBatch } from "./extract-all.ts";
 
-parentPort?.on("message", async (batch: Source[]) => parentPort?.postMessage(await extractBatch(batch)));
+const port = parentPort as MessagePort;
+for await (const [batch] of on(port, "message")) port.postMessage(await extractBatch(batch));
