@@ -125,11 +125,11 @@ async function methods(tree: Tree): Promise<Figure> {
 
 async function speed(home: string): Promise<Figure[]> {
   const files = [...new Set(CORPUS.flatMap(codeIn))].slice(0, FILES);
-  const texts = files.map((file) => readFileSync(join(MODULES, file), "utf8"));
-  const megabytes = Math.round(texts.reduce((sum, { length }) => sum + length, 0) / 1e6);
   const repository = repositoryOf(home, "many", files);
   const first = await repository.commit();
   const index = await timed(() => graphOf(first));
+  const texts = files.map((file) => readFileSync(join(MODULES, file), "utf8"));
+  const megabytes = Math.round(texts.reduce((sum, { length }) => sum + length, 0) / 1e6);
   const parsing = await timed(async () => {
     for (const [at, file] of files.entries()) await withTree(file, texts[at] ?? "", () => undefined);
   });

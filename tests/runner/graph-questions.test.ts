@@ -1,9 +1,11 @@
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { openTree } from "../../containers/runner/codebase/tree.ts";
 import { extract } from "../../containers/runner/graph/extract.ts";
 import { graphOf, qualified } from "../../containers/runner/graph/graph.ts";
+import { mayHave, sketchOf } from "../../containers/runner/graph/sketch.ts";
 import { linesNaming } from "../../containers/runner/graph/words.ts";
 import { codebase } from "./codebase-support.ts";
 import { temporaryFolder } from "./support.ts";
@@ -48,6 +50,20 @@ it.each([
 it("counts a name in code, but not in comments, strings or longer names", async () => {
   const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
   expect(linesNaming("tax", facts.code)).toEqual([3, 5]);
+});
+
+it("sketches a text so that each of its names may be in it, and most others are ruled out", async () => {
+  const name = fc.string({ unit: fc.constantFrom(..."ab_$0é名-"), minLength: 1 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(name, { minLength: 1 }), fc.constantFrom(" ", ".", "\r\n"), (names, between) => {
+      const sketch = JSON.parse(JSON.stringify(sketchOf(names.join(between))));
+      expect(names.filter((one) => !mayHave(sketch, one))).toEqual([]);
+    }),
+    { seed: 5, numRuns: 500 },
+  );
+  const sketch = sketchOf(readFileSync(import.meta.filename, "utf8"));
+  const absent = Array.from({ length: 1000 }, (_, at) => `absent${at}`);
+  expect(absent.filter((one) => mayHave(sketch, one)).length).toBeLessThan(300);
 });
 
 describe("graph questions", () => {

@@ -6,7 +6,8 @@ export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor
 const BUILT =
   /(^|\/)(dist|coverage|__snapshots__)\/|\.egg-info\/|(^|\/)PKG-INFO$|[.-]min\.\w+$|\.(map|snap|lock|svg|pb\.go)$|_pb2\.pyi?$/;
 
-export const isMinified = (text: string): boolean => text.length > 2000 && text.length / text.split("\n").length > 300;
+export const isMinified = (text: string): boolean =>
+  text.length > 2000 && text.split("\n", text.length / 300 + 1).length < text.length / 300;
 
 export const isMachinePath = (path: string): boolean => isVendored(path) || BUILT.test(path) || isLockfile(path);
 

@@ -70,7 +70,11 @@ export class ObjectReader {
     const answer = Promise.withResolvers<GitObject | undefined>();
     this.#waiting.push(answer);
     (this.#child.stdout as Socket).ref();
-    this.#child.stdin.write(`${id}\n`);
+    // Ids that are asked for together go in one write.
+    const { stdin } = this.#child;
+    stdin.cork();
+    stdin.write(`${id}\n`);
+    process.nextTick(() => stdin.uncork());
     const object = await answer.promise;
     if (object) recent.set(this.#namespace + id, object);
     return object;

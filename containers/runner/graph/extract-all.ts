@@ -58,7 +58,7 @@ export async function extractAll(
       const answers = on(thread, "message", { signal: tree.job.signal });
       const parse = async (batch: Source[]): Promise<string[]> => {
         thread.postMessage(batch);
-        return (await answers.next()).value[0];
+        return (await answers.next()).value?.[0];
       };
       // Two feeders, so that the thread has its next batch at hand while the last is stored.
       await Promise.all([drain(parse), drain(parse)]);

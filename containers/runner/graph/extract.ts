@@ -5,7 +5,7 @@ import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
 import { lineBreaksOf } from "./prose.ts";
 import { skeletonOf } from "./skeleton.ts";
-import { wordsIn } from "./words.ts";
+import { sketchOf } from "./sketch.ts";
 
 const KINDS = ["test", "method", "function", "class", "type", "impl", "module", "field", "variable"] as const;
 type Kind = (typeof KINDS)[number];
@@ -28,14 +28,14 @@ export interface FileFacts {
   /** In order of position, each before what it holds. */
   symbols: CodeSymbol[];
   imports: string[];
-  /** The text without its comments and strings, every line in its place. */
+  /** The text without its comments and strings, every line in its place. It may have lost its indentation. */
   code: string;
-  /** Each word of `code` once: a sixth as much to look through for the files that have a name. */
-  words: string;
+  /** Of `code`, to pass over most files that lack a name. */
+  sketch: string;
 }
 
 /** For a file that is not read: it defines nothing and may import anything. */
-export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], code: "", words: "" };
+export const UNKNOWN: FileFacts = { symbols: [], imports: [COMPUTED], code: "", sketch: "" };
 
 const queries = new Map<Language, Query>();
 
@@ -47,13 +47,12 @@ function queryFor(language: Language, tree: Tree): Query {
 }
 
 const PREAMBLE = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#(?!!)|@)/;
-const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/im;
+const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/i;
 
 function symbolAt(node: Node, name: Node, kind: Kind, owner: string | undefined, lines: string[]): CodeSymbol {
-  const first = node.startPosition.row;
-  let top = first;
-  while (top > 0 && PREAMBLE.test(lines[top - 1] ?? "")) top--;
-  const marked = top < first && TEST_MARK.test(lines.slice(top, first).join("\n"));
+  let top = node.startPosition.row;
+  let marked = false;
+  for (; top > 0 && PREAMBLE.test(lines[top - 1] ?? ""); top--) marked ||= TEST_MARK.test(lines[top - 1] ?? "");
   return {
     name: unquote(name.text).replace(/\s+/g, " ").slice(0, 120),
     kind: marked ? "test" : kind,
@@ -130,7 +129,7 @@ function factsIn(tree: Tree, path: string, lines: string[], codeOf: (prose: Pros
     symbols.set(name.startIndex, { symbol, from: node.startIndex, to: node.endIndex });
   }
   const code = codeOf(prose);
-  return { symbols: withOwners([...symbols.values()]), imports: [...imports], code, words: wordsIn(code) };
+  return { symbols: withOwners([...symbols.values()]), imports: [...imports], code, sketch: sketchOf(code) };
 }
 
 /** From all of the file. */

@@ -33,7 +33,7 @@ const isItem = (line: string, previous: string, { item, telling }: Shape): boole
   !telling.test(line);
 
 /** Replaces each run of statements that has no telling line, and drops rows of data. `lines` are the file's own. */
-function withoutStatements({ text, code }: Views, lines: string[], shape: Shape): string {
+function withoutStatements({ text, code }: Views, lines: string[], shape: Shape): Views {
   const hasBraces = shape.opener === "{";
   const kept = text.split("\n");
   const open: Block[] = [];
@@ -62,6 +62,7 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
     const line = codeLines[row]?.trimEnd() ?? "";
     const start = line.trimStart();
     const depth = line.length - start.length;
+    codeLines[row] = start;
     if (hasBraces && !line.startsWith(CONTINUED)) kept[row] = kept[row]?.trimStart() ?? "";
     if (start === "") continue;
     if (shape.item && (isInsideString(codeLines, row) || isItem(start, previous, shape))) kept[row] = "";
@@ -86,7 +87,7 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
     [lastFilled, previous] = [row, line];
   }
   closeFrom(0);
-  return kept.join("\n");
+  return { text: kept.join("\n"), code: codeLines.join("\n") };
 }
 
 /**
@@ -96,8 +97,8 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
 export function skeletonOf(source: string, lines: string[], shape: Shape): Views | undefined {
   const views = withoutProse(source, shape);
   if (!views) return undefined;
-  let text = withoutStatements(views, lines, shape);
+  let { text, code } = withoutStatements(views, lines, shape);
   for (const [detail, standIn] of shape.details ?? [])
     text = text.replace(detail, (found) => standIn.replace("\n", lineBreaksOf(found)));
-  return { text, code: views.code };
+  return { text, code };
 }

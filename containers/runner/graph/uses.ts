@@ -5,6 +5,7 @@ import { isScript, withCompiler } from "./compiler.ts";
 import type { Definition } from "./definitions.ts";
 import type { Graph } from "./graph.ts";
 import { LANGUAGES } from "./languages.ts";
+import { mayHave } from "./sketch.ts";
 import { linesNaming } from "./words.ts";
 
 /** Lines by file. */
@@ -23,8 +24,8 @@ export async function usesOf(tree: Tree, graph: Graph, name: string, definitions
   const families = new Set(definitions.map(({ path }) => familyOf(path)));
   const named: Places = new Map();
   const bare = name.replace(/^#/, "");
-  for (const [path, { code, words }] of graph.files) {
-    if (!words.includes(bare) || (families.size > 0 && !families.has(familyOf(path)))) continue;
+  for (const [path, { code, sketch }] of graph.files) {
+    if (!mayHave(sketch, bare) || (families.size > 0 && !families.has(familyOf(path)))) continue;
     const lines = linesNaming(bare, code);
     if (lines.length > 0) named.set(path, lines);
   }

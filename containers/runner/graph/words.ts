@@ -1,13 +1,13 @@
-const WORD_PART = /[\w$\u00aa-\uffff]/;
-const WORDS = new RegExp(`${WORD_PART.source}+`, "g");
+/** Names can also have any of the letters that begin at U+00AA. */
+const BELOW_LETTERS = Uint8Array.from({ length: 0xaa }, (_, unit) => Number(/[\w$]/.test(String.fromCharCode(unit))));
 
-export const wordsIn = (text: string): string => [...new Set(text.match(WORDS))].join(" ");
+export const isWordPart = (unit: number): boolean => unit >= BELOW_LETTERS.length || BELOW_LETTERS[unit] === 1;
 
 /** Where `name` stands in `text` as a whole word. */
 export function offsetsOf(name: string, text: string): number[] {
   const found: number[] = [];
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + name.length)) {
-    if (!WORD_PART.test(text.charAt(at - 1) + text.charAt(at + name.length))) found.push(at);
+    if (!isWordPart(text.charCodeAt(at - 1)) && !isWordPart(text.charCodeAt(at + name.length))) found.push(at);
   }
   return found;
 }
