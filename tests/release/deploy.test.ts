@@ -49,7 +49,7 @@ test("a first deployment makes everything, and one from a second machine replace
   const installs = [];
   const domain = await serve(async (request, response) => {
     installs.push({ ...(await json(request)), authorization: request.headers.authorization });
-    response.writeHead(installs.length === 1 ? 404 : 200).end("{}");
+    response.writeHead(installs.length === 1 ? 404 : 200, { "content-type": "application/json" }).end("{}");
   });
   const elsewhere = { ...cloudflare.env, AGENTIKAS_HOME: scratch(), AGENTIKAS_PUBLIC_URL: domain.url };
   const deploy = (more) =>
