@@ -57,13 +57,13 @@ it("sketches a text so that each of its names may be in it, and most others are 
   await fc.assert(
     fc.asyncProperty(fc.array(name, { minLength: 1 }), fc.constantFrom(" ", ".", "\r\n"), (names, between) => {
       const sketch = JSON.parse(JSON.stringify(sketchOf(names.join(between))));
-      expect(names.filter((one) => !mayHave(sketch, one))).toEqual([]);
+      expect(names.filter((one) => !mayHave(one)(sketch))).toEqual([]);
     }),
     { seed: 5, numRuns: 500 },
   );
   const sketch = sketchOf(readFileSync(import.meta.filename, "utf8"));
   const absent = Array.from({ length: 1000 }, (_, at) => `absent${at}`);
-  expect(absent.filter((one) => mayHave(sketch, one)).length).toBeLessThan(300);
+  expect(absent.filter((one) => mayHave(one)(sketch)).length).toBeLessThan(300);
 });
 
 describe("graph questions", () => {
@@ -187,6 +187,30 @@ describe("exact uses", () => {
       "use.js": "export function drop(thing) {\n  delete thing.a;\n  thing\n    ?.delete();\n}",
     });
     expect(await ask("references", { name: "Cart.delete" })).toMatch(/by name: 1]\nuse.js\n4:\?\.delete\(\);$/);
+  });
+
+  it.each([
+    ["a call, but not a namesake's", "cart.add(1);\nnew Set().add(1);\n// cart.add\n", "3"],
+    ["an instance of a generic class", "new Cart<string>().add('a');\nnew Set().add(1);", "3"],
+    ["its interface", "(cart as Holder).add(1);\nnew Set().add(1);", "3"],
+    ["a union", "declare const one: Cart<1> | Set<1>;\none.add(1);", "4"],
+    ["an override", "class Big extends Cart<1> {\n  add() {}\n}\nnew Big().add();", "4,6"],
+    ["a pattern", "const { add } = cart;\nnew Set().add(1);", "3"],
+    ["a key", 'new Set().add(1);\ncart["add"](1);', "4"],
+    ["an object of its type", "take({ add: 1 as never });\nnew Set().add(1);", "3"],
+  ])("of an overloaded method are found through %s", async (_how, use, lines) => {
+    const { ask } = await codebase({
+      "lib.ts": [
+        "export interface Holder {\n  add(item: unknown): void;\n}",
+        "export class Cart<Item> implements Holder {",
+        "  add(item: Item): void;\n  add(item: Item, count: number): void;\n  add() {}\n}",
+        "export declare const cart: Cart<number>, take: (one: Holder) => void;",
+      ].join("\n"),
+      "use.ts": `import { Cart, cart, type Holder, take } from "./lib";\n\n${use}`,
+    });
+    const answer = await ask("references", { name: "Cart.add" });
+    expect(answer).not.toContain("by name");
+    expect(answer.split("use.ts\n")[1].match(/^\d+/gm).join()).toBe(lines);
   });
 
   it("of a constructor are where the class is made", async () => {

@@ -1,4 +1,3 @@
-import { dirname } from "node:path/posix";
 import { AgentikasError } from "#core/errors.ts";
 import { definitionsOf, splitName } from "../graph/definitions.ts";
 import { dependents, type Graph, graphOf, qualified } from "../graph/graph.ts";
@@ -13,8 +12,7 @@ const MAX_QUOTED_FILES = 60;
 
 /** One line per folder, since a list of paths is mostly the same folders over again. */
 function byFolder(paths: string[], chars: number = LIST_CHARS): string {
-  const rows = [...Map.groupBy(paths, (path) => dirname(path))].flatMap(([folder, held]) => {
-    const prefix = folder === "." ? "" : `${folder}/`;
+  const rows = [...Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1))].flatMap(([prefix, held]) => {
     const names = held.slice(0, chars / 40).map((path) => path.slice(prefix.length));
     const rest = held.length > names.length ? `, and ${held.length - names.length} more` : "";
     return held.length === 1 ? held : `${prefix}{${names.join(", ")}${rest}}`;
@@ -103,7 +101,7 @@ function holders(graph: Graph, path: string, lines: number[]): string {
 }
 
 function fallout(graph: Graph, users: string[], known: string[]): string[] {
-  const further = [...dependents(graph, users).keys()].filter((path) => !users.includes(path) && !known.includes(path));
+  const further = [...dependents(graph, users).keys()].slice(users.length).filter((path) => !known.includes(path));
   const isTest = (path: string): boolean => graph.tests.has(path);
   return [
     ...section("Tests that use it", users.filter(isTest), 1500),

@@ -4,32 +4,33 @@ import { isWordPart } from "./words.ts";
 const BITS_PER_CHARACTER = 6;
 const TEXT_PER_CHARACTER = 24;
 
-/** Where the words of `text` fall in a sketch of this length. */
-function eachBit(text: string, length: number, use: (place: number, bit: number) => void): void {
+function eachHash(text: string, use: (hash: number) => void): void {
   let hash = 0;
   for (let at = 0; at <= text.length; at++) {
     const unit = at < text.length ? text.charCodeAt(at) : 0;
     if (isWordPart(unit)) hash = (Math.imul(hash, 31) + unit) & 0x3fffffff;
     else if (hash > 0) {
-      use((hash >> 3) % length, 1 << (hash % BITS_PER_CHARACTER));
+      use(hash);
       hash = 0;
     }
   }
 }
 
+const placeOf = (hash: number, length: number): number => (hash >> 3) % length;
+const bitOf = (hash: number): number => 1 << (hash % BITS_PER_CHARACTER);
+
 export function sketchOf(text: string): string {
   const bytes = Buffer.alloc(Math.ceil(text.length / TEXT_PER_CHARACTER), "@");
-  eachBit(text, bytes.length, (place, bit) => {
-    bytes[place] = (bytes[place] ?? 0) | bit;
+  eachHash(text, (hash) => {
+    const place = placeOf(hash, bytes.length);
+    bytes[place] = (bytes[place] ?? 0) | bitOf(hash);
   });
   return bytes.toString("latin1");
 }
 
-/** True for every text that has `name`, and for few others. */
-export function mayHave(sketch: string, name: string): boolean {
-  let may = true;
-  eachBit(name, sketch.length, (place, bit) => {
-    may &&= (sketch.charCodeAt(place) & bit) > 0;
-  });
-  return may;
+/** A test that the sketch of every text with `name` passes, and few others do. */
+export function mayHave(name: string): (sketch: string) => boolean {
+  const hashes: number[] = [];
+  eachHash(name, (hash) => hashes.push(hash));
+  return (sketch) => hashes.every((hash) => sketch.charCodeAt(placeOf(hash, sketch.length)) & bitOf(hash));
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Tree } from "../codebase/tree.ts";
 import { type Language, languageOf } from "../syntax/parse.ts";
 import { checkedUses } from "./checked-uses.ts";
@@ -18,23 +19,31 @@ export interface Uses {
   byName: Places;
 }
 
+const FILES_PER_PAUSE = 250;
+
 const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Language].imports;
 
-export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
+/** Pauses often, so that the compiler is sent its next question and works meanwhile. */
+async function placesNaming(graph: Graph, name: string, definitions: Definition[]): Promise<Places> {
   const families = new Set(definitions.map(({ path }) => familyOf(path)));
+  const mayHaveName = mayHave(name);
   const named: Places = new Map();
-  const bare = name.replace(/^#/, "");
+  let seen = 0;
   for (const [path, { code, sketch }] of graph.files) {
-    if (!mayHave(sketch, bare) || (families.size > 0 && !families.has(familyOf(path)))) continue;
-    const lines = linesNaming(bare, code);
-    if (lines.length > 0) named.set(path, lines);
+    if (seen++ % FILES_PER_PAUSE === 0) await setImmediate();
+    const lines = mayHaveName(sketch) ? linesNaming(name, code) : [];
+    if (lines.length > 0 && (families.size === 0 || families.has(familyOf(path)))) named.set(path, lines);
   }
+  return named;
+}
 
+export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
+  const named = placesNaming(graph, name.replace(/^#/, ""), definitions);
   const scripts = definitions.filter(({ path }) => isScript(path));
   const question = { graph, name, definitions: scripts, named };
   const checked =
     scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
-  const uses = checked || { byName: named };
+  const uses = checked || { byName: await named };
   for (const { path, symbol } of definitions) {
     for (const places of [uses.exact, uses.byName]) {
       const lines = places?.get(path)?.filter((line) => line !== symbol.line) ?? [];

@@ -1,0 +1,89 @@
+import type { Node, SourceFile } from "typescript/ast";
+import type { NodeHandle, ReferencedSymbolEntry } from "typescript/async";
+import { type Compiled, ROOT } from "./compiler.ts";
+import { inCode, type Mention, mentionsAt, mentionsIn, withMeanings } from "./mentions.ts";
+import type { Places } from "./uses.ts";
+
+/** Each definition can cost the compiler one search. */
+export const MAX_SEARCHES = 20;
+
+const identityOf = ({ path, index }: NodeHandle): string => `${index} ${path}`;
+
+/** What a search found in each file of the tree, once each. */
+function hitsOf({ texts }: Compiled, groups: ReferencedSymbolEntry[]): [string, NodeHandle[]][] {
+  // A keyword among them, such as `constructor` itself, has no index and cannot be looked up.
+  const handles = groups.flatMap(({ references }) => references).filter(({ index }) => index > 0);
+  const distinct = new Map(handles.map((handle) => [identityOf(handle), handle])).values();
+  return [...Map.groupBy(distinct, ({ path }) => path.slice(ROOT.length + 1))].filter(([path]) => texts.has(path));
+}
+
+/** The mentions that the checker takes for a member with one of these declarations. */
+async function ofMembers(compiled: Compiled, mentions: Mention[], declared: Set<string>): Promise<Mention[]> {
+  const { SymbolFlags } = await import("typescript/async");
+  return (await withMeanings(compiled, mentions)).filter(
+    ({ meaning }) =>
+      meaning &&
+      meaning.flags & SymbolFlags.ClassMember &&
+      meaning.declarations.some((declaration) => declared.has(identityOf(declaration))),
+  );
+}
+
+/** The compiler's own search, which follows other names, inheritance and the shapes of objects. */
+export async function searchedUses(
+  compiled: Compiled,
+  { name, named }: { name: string; named: Promise<Places> },
+  defined: Mention[],
+): Promise<Mention[]> {
+  const { project } = compiled;
+  const ast = await import("typescript/ast");
+  const starts = new Set<Node>();
+  const sourceOf = (path: string): Promise<SourceFile | undefined> => project.program.getSourceFile(`${ROOT}/${path}`);
+  await Promise.all([
+    withMeanings(compiled, defined),
+    ...new Set(defined.map(({ path }) => path)).values().map(sourceOf),
+  ]);
+  // Overloads have one meaning, so one search serves them all.
+  for (const { path, offset } of new Map(defined.map((mention) => [mention.meaning ?? mention, mention])).values()) {
+    const source = await sourceOf(path);
+    const node = source && ast.getTouchingPropertyName(source, offset);
+    // A keyword is no node that the compiler knows.
+    if (node) starts.add(node.kind === ast.SyntaxKind.ConstructorKeyword ? node.parent : node);
+  }
+
+  /** The property that hands `node` on, as in `{ parse: parse }` or `exports.parse = parse`. Its uses count too. */
+  function handedOnAs(node: Node): Node | undefined {
+    const { parent } = node;
+    if (ast.isShorthandPropertyAssignment(parent)) return node;
+    if (ast.isPropertyAssignment(parent) && parent.initializer === node) return parent.name;
+    const assigned =
+      ast.isBinaryExpression(parent) &&
+      parent.right === node &&
+      parent.operatorToken.kind === ast.SyntaxKind.EqualsToken;
+    return assigned && ast.isPropertyAccessExpression(parent.left) ? parent.left.name : undefined;
+  }
+
+  /** A hit has no position until its file's whole syntax tree is fetched, which costs more than the search. */
+  async function locate(path: string, hits: NodeHandle[], declared: Set<string>): Promise<Mention[]> {
+    const members = await ofMembers(compiled, inCode(mentionsIn(compiled, name, path), await named), declared);
+    if (members.length === hits.length) return members;
+
+    await sourceOf(path);
+    const nodes = (await Promise.all(hits.map((hit) => hit.resolve(project)))).flatMap((node) => node ?? []);
+    for (const property of nodes.map(handedOnAs)) {
+      if (property?.getText() === name && starts.size < MAX_SEARCHES) starts.add(property);
+    }
+    return mentionsAt(
+      compiled,
+      path,
+      nodes.map((node) => node.getStart()).sort((a, b) => a - b),
+    );
+  }
+
+  const found: Mention[][] = [];
+  for (const start of starts) {
+    const groups = await project.languageService.getReferencedSymbolsForNode(start, start.getStart());
+    const declared = new Set(groups.flatMap(({ symbol }) => symbol?.declarations ?? []).map(identityOf));
+    found.push(...(await Promise.all(hitsOf(compiled, groups).map(([path, hits]) => locate(path, hits, declared)))));
+  }
+  return found.flat();
+}
