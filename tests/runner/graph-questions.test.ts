@@ -168,6 +168,12 @@ describe("exact uses", () => {
     ["a renamed export", "function tax() {}\nexport { tax as vat };", 'import { vat } from "./lib";\nvat();', "1,2"],
     ["an object", "function tax() {}\nexport const all = { tax };", 'import { all } from "./lib";\nall.tax();', "2"],
     ["a JSDoc link", "export function tax() {}", 'import { tax } from "./lib";\n/** {@link tax} */\n0;', "1,2"],
+    [
+      "a type and a value of one name",
+      "export const tax = 1;\nexport type tax = 1;",
+      'import { tax } from "./lib";\ntax;\n1 as tax;',
+      "1,2,3",
+    ],
     ["a shadow", "export function tax() {}", 'import { tax } from "./lib";\n((tax) => tax)(1);\ntax();', "1,3"],
   ])("are found through %s", async (_how, lib, use, lines) => {
     expect(await usesIn({ "lib.ts": lib, "use.ts": use }, { name: "tax", path: "lib.ts" })).toEqual([lines]);

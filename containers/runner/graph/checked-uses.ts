@@ -70,22 +70,14 @@ type Answer = [uses: Mention[], asked: Mention[]];
 function ofMember(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
   const accesses = question.named.then((named) => {
     const mentions = [...named.keys()].flatMap((path) => mentionsIn(compiled, question.name, path));
-    return withMeanings(
-      compiled,
-      inCode(
-        mentions.filter((mention) => isAccess(compiled, mention)),
-        named,
-      ),
-    );
+    const candidates = mentions.filter((mention) => isAccess(compiled, mention));
+    return withMeanings(compiled, inCode(candidates, named));
   });
   return Promise.all([searchedUses(compiled, question, defined), accesses]);
 }
 
 async function ofOther(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
-  const reach = dependents(
-    question.graph,
-    defined.map(({ path }) => path),
-  );
+  const reach = dependents(question.graph, placesOf(defined).keys());
   const named = await question.named;
   const paths = [...new Set([...named.keys(), ...reach.keys()])];
   const mentions = paths.flatMap((path) => mentionsIn(compiled, question.name, path));

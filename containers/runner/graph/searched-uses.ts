@@ -28,6 +28,14 @@ async function ofMembers(compiled: Compiled, mentions: Mention[], declared: Set<
   );
 }
 
+/** One search serves all overloads. A type and a value of one name also share a meaning, but need a search each. */
+async function withoutOverloads(defined: Mention[]): Promise<Iterable<Mention>> {
+  const { SymbolFlags } = await import("typescript/async");
+  const isValue = ({ meaning }: Mention): unknown =>
+    meaning && !(meaning.flags & (SymbolFlags.Type | SymbolFlags.Namespace));
+  return new Map(defined.map((mention) => [isValue(mention) ? mention.meaning : mention, mention])).values();
+}
+
 /** The compiler's own search, which follows other names, inheritance and the shapes of objects. */
 export async function searchedUses(
   compiled: Compiled,
@@ -42,8 +50,7 @@ export async function searchedUses(
     withMeanings(compiled, defined),
     ...new Set(defined.map(({ path }) => path)).values().map(sourceOf),
   ]);
-  // Overloads have one meaning, so one search serves them all.
-  for (const { path, offset } of new Map(defined.map((mention) => [mention.meaning ?? mention, mention])).values()) {
+  for (const { path, offset } of await withoutOverloads(defined)) {
     const source = await sourceOf(path);
     const node = source && ast.getTouchingPropertyName(source, offset);
     // A keyword is no node that the compiler knows.
