@@ -21,10 +21,11 @@ export function splitName(written: string): { name: string; owner?: string } {
 /** Symbols that pass `wanted`, in the file or folder `within`: the code's before the tests', members last. */
 export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boolean, within = ""): Definition[] {
   const scope = cleanPath(within);
-  const folder = `${scope}/`;
+  const file = graph.files.get(scope);
+  const folder = scope && `${scope}/`;
   const found: (Definition & { rank: number })[] = [];
-  for (const [path, { symbols }] of graph.files) {
-    if (scope !== "" && path !== scope && !path.startsWith(folder)) continue;
+  for (const [path, { symbols }] of file ? [[scope, file] as const] : graph.files) {
+    if (!file && !path.startsWith(folder)) continue;
     for (const symbol of symbols) {
       if (wanted(symbol)) found.push({ path, symbol, rank: (isTestPath(path) ? 2 : 0) + (symbol.owner ? 1 : 0) });
     }
