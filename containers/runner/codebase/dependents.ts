@@ -101,7 +101,9 @@ function holders(graph: Graph, path: string, lines: number[]): string {
 }
 
 function fallout(graph: Graph, users: string[], known: string[]): string[] {
-  const further = [...dependents(graph, users).keys()].slice(users.length).filter((path) => !known.includes(path));
+  const further = [...dependents(graph, users)]
+    .filter(([path, steps]) => steps > 0 && !known.includes(path))
+    .map(([path]) => path);
   const isTest = (path: string): boolean => graph.tests.has(path);
   return [
     ...section("Tests that use it", users.filter(isTest), 1500),

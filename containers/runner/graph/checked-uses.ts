@@ -42,7 +42,7 @@ async function plainUses(
     origins.set(meaning, isAlias ? project.checker.getAliasedSymbol(meaning) : Promise.resolve(meaning));
   }
   const meant = await Promise.all(mentions.map(({ meaning }) => origins.get(meaning)));
-  const wanted = new Set(defined.map((mention) => meant[mentions.indexOf(mention)]));
+  const wanted = new Set(await Promise.all(defined.map(({ meaning }) => origins.get(meaning))));
   // A member is also used through what it overrides or resembles, and a property or variable may hold a namesake.
   const isUnclear = (origin: Meaning | undefined): boolean => {
     if (!origin) return wanted.has(origin);
@@ -81,9 +81,9 @@ async function ofOther(compiled: Compiled, question: Question, defined: Mention[
   const named = await question.named;
   const paths = [...new Set([...named.keys(), ...reach.keys()])];
   const mentions = paths.flatMap((path) => mentionsIn(compiled, question.name, path));
-  await withMeanings(compiled, [...defined, ...mentions]);
+  await withMeanings(compiled, mentions);
   const near = mentions.filter(({ path, meaning }) => reach.has(path) || defined.some((at) => at.meaning === meaning));
-  const plain = await plainUses(compiled, { name: question.name, named }, defined, [...defined, ...near]);
+  const plain = await plainUses(compiled, { name: question.name, named }, defined, near);
   return [plain ?? (await searchedUses(compiled, question, defined)), inCode(mentions, named)];
 }
 
@@ -95,6 +95,7 @@ export async function checkedUses(compiled: Compiled, question: Question): Promi
     ({ path, symbol }) => mentionsIn(compiled, name, path).find(({ line }) => line === symbol.line) ?? [],
   );
   if (defined.length < definitions.length) return undefined;
+  await withMeanings(compiled, defined);
 
   const areMembers = definitions.every(({ symbol }) => symbol.kind === "method" || symbol.kind === "field");
   const [uses, asked] = await (areMembers ? ofMember : ofOther)(compiled, question, defined);

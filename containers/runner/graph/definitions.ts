@@ -23,9 +23,9 @@ export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boole
   const scope = cleanPath(within);
   const file = graph.files.get(scope);
   const folder = scope && `${scope}/`;
+  const files = file ? [[scope, file] as const] : graph.files.entries().filter(([path]) => path.startsWith(folder));
   const found: (Definition & { rank: number })[] = [];
-  for (const [path, { symbols }] of file ? [[scope, file] as const] : graph.files) {
-    if (!file && !path.startsWith(folder)) continue;
+  for (const [path, { symbols }] of files) {
     for (const symbol of symbols) {
       if (wanted(symbol)) found.push({ path, symbol, rank: (isTestPath(path) ? 2 : 0) + (symbol.owner ? 1 : 0) });
     }

@@ -18,7 +18,7 @@ function hitsOf({ texts }: Compiled, groups: ReferencedSymbolEntry[]): [string, 
 }
 
 /** The mentions that the checker takes for a member with one of these declarations. */
-async function ofMembers(compiled: Compiled, mentions: Mention[], declared: Set<string>): Promise<Mention[]> {
+async function takenForMembers(compiled: Compiled, mentions: Mention[], declared: Set<string>): Promise<Mention[]> {
   const { SymbolFlags } = await import("typescript/async");
   return (await withMeanings(compiled, mentions)).filter(
     ({ meaning }) =>
@@ -36,7 +36,7 @@ async function withoutOverloads(defined: Mention[]): Promise<Iterable<Mention>> 
   return new Map(defined.map((mention) => [isValue(mention) ? mention.meaning : mention, mention])).values();
 }
 
-/** The compiler's own search, which follows other names, inheritance and the shapes of objects. */
+/** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
 export async function searchedUses(
   compiled: Compiled,
   { name, named }: { name: string; named: Promise<Places> },
@@ -46,10 +46,6 @@ export async function searchedUses(
   const ast = await import("typescript/ast");
   const starts = new Set<Node>();
   const sourceOf = (path: string): Promise<SourceFile | undefined> => project.program.getSourceFile(`${ROOT}/${path}`);
-  await Promise.all([
-    withMeanings(compiled, defined),
-    ...new Set(defined.map(({ path }) => path)).values().map(sourceOf),
-  ]);
   for (const { path, offset } of await withoutOverloads(defined)) {
     const source = await sourceOf(path);
     const node = source && ast.getTouchingPropertyName(source, offset);
@@ -71,7 +67,7 @@ export async function searchedUses(
 
   /** A hit has no position until its file's whole syntax tree is fetched, which costs more than the search. */
   async function locate(path: string, hits: NodeHandle[], declared: Set<string>): Promise<Mention[]> {
-    const members = await ofMembers(compiled, inCode(mentionsIn(compiled, name, path), await named), declared);
+    const members = await takenForMembers(compiled, inCode(mentionsIn(compiled, name, path), await named), declared);
     if (members.length === hits.length) return members;
 
     await sourceOf(path);

@@ -31,8 +31,9 @@ async function placesNaming(graph: Graph, name: string, definitions: Definition[
   let seen = 0;
   for (const [path, { code, sketch }] of graph.files) {
     if (seen++ % FILES_PER_PAUSE === 0) await setImmediate();
-    const lines = mayHaveName(sketch) ? linesNaming(name, code) : [];
-    if (lines.length > 0 && (families.size === 0 || families.has(familyOf(path)))) named.set(path, lines);
+    if (!mayHaveName(sketch) || (families.size > 0 && !families.has(familyOf(path)))) continue;
+    const lines = linesNaming(name, code);
+    if (lines.length > 0) named.set(path, lines);
   }
   return named;
 }
