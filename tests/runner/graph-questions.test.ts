@@ -255,4 +255,15 @@ describe("the stored index", () => {
     expect(graph.files.get("f7.js")?.symbols[0]?.name).toBe("f7");
     expect(records(cacheDir)).toBe(152);
   });
+
+  it("keeps large batches whole, though threads store them at the same time", async () => {
+    const body = `  ${"a".repeat(100)}();\n`.repeat(600);
+    const files = Array.from({ length: 600 }, (_, at) => [`f${at}.js`, `function f${at}() {\n${body}}\n`]);
+    const { job, tree } = await codebase(Object.fromEntries(files));
+    await graphOf(await openTree(job, tree));
+
+    const [, ...lines] = readFileSync(join(job.cacheDir, "code-graph"), "utf8").split("\n");
+    const names = lines.map((line) => JSON.parse(/^\S+\t([^\t]+)\t$/.exec(line)[1]).symbols[0].name);
+    expect(names.sort()).toEqual(files.map((_, at) => `f${at}`).sort());
+  });
 });

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
-import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Tree } from "../codebase/tree.ts";
@@ -31,20 +31,20 @@ const repositories = new LRUCache<string, Known>({
 const turns = new Map<string, Promise<unknown>>();
 
 const keyOf = ({ path, blob }: TreeEntry): string => `${languageOf(path)}:${blob}`;
-/** A record is a line that ends in a tab, so one that a crash cut short is passed over. */
+/**
+ * A record is a line that ends in a tab, so one that a crash cut short is passed over. Records are written
+ * synchronously: a large asynchronous write goes in pieces, between which another thread's batch can land.
+ */
 const record = (key: string, json: string | undefined): string => `\n${key}\t${json}\t`;
 
-async function rewrite(file: string, known: Known): Promise<void> {
-  await writeFile(
-    file,
-    [VERSION, ...known.entries().map(([key, facts]) => record(key, JSON.stringify(facts)))].join(""),
-  );
+function rewrite(file: string, known: Known): void {
+  writeFileSync(file, [VERSION, ...known.entries().map(([key, facts]) => record(key, JSON.stringify(facts)))].join(""));
 }
 
 async function load(file: string): Promise<Known> {
   const [version, ...lines] = (await readFile(file, "utf8").catch(() => "")).split("\n");
   const known: Known = new Map();
-  if (version !== VERSION) await rewrite(file, known);
+  if (version !== VERSION) rewrite(file, known);
   for (const line of version === VERSION ? lines : []) {
     const [key, json, end] = line.split("\t");
     if (key && json && end === "") known.set(key, JSON.parse(json));
@@ -62,12 +62,12 @@ async function update(tree: Tree, entries: TreeEntry[]): Promise<Known> {
   await extractAll(tree, [...distinct.values()], async (batch, facts) => {
     const keys = batch.map(keyOf);
     for (const [index, key] of keys.entries()) known.set(key, JSON.parse(facts[index] as string));
-    await appendFile(file, keys.map((key, index) => record(key, facts[index])).join(""));
+    appendFileSync(file, keys.map((key, index) => record(key, facts[index])).join(""));
   });
   if (known.size > tree.entries.size + SPARE_FILES) {
     const current = new Set(tree.entries.values().map(keyOf));
     for (const key of known.keys()) if (!current.has(key)) known.delete(key);
-    await rewrite(file, known);
+    rewrite(file, known);
   }
   // Set anew, so that its size is counted again.
   repositories.delete(cacheDir);
