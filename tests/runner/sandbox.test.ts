@@ -173,6 +173,26 @@ it("lets an instance that runs patches neither push nor write a cache, and nothi
   expect(await Promise.all(refusals)).toEqual(refusals.map(() => 403));
 });
 
+it("gives each proof a new instance, which ends with it and writes no cache", async () => {
+  const { patch } = (await submit("stage", { commit, edits: [{ path: "new", content: "x" }] })).output;
+  const brief = {
+    feature_summary: "A change",
+    files_to_create: [{ path: "new", purpose: "The change" }],
+    follow_pattern: { reference_file: "", why: "" },
+    test_scenarios: [],
+    constraints: { max_files_changed: 1, max_lines_added: 1 },
+    acceptance_criteria: [],
+  };
+  const prove = () => submit("prove", { commit, patch, flow: "refactor", brief, tests: [] });
+  const kept = await call("objects", {});
+  expect([await prove(), await prove()]).toMatchObject([{ status: "done" }, { status: "done" }]);
+  expect(named("prove").map(({ dead, options }) => [dead, options.enableInternet])).toEqual([
+    [true, false],
+    [true, false],
+  ]);
+  expect(await call("objects", {})).toEqual(kept);
+});
+
 it("publishes from an instance of its own, and shows no container a credential", async () => {
   const { patch } = (await submit("stage", { commit, edits: [{ path: "new", content: "x" }] })).output;
   const { output } = await submit("publish", {
