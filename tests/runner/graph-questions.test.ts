@@ -6,7 +6,7 @@ import { openTree } from "../../containers/runner/codebase/tree.ts";
 import { extract } from "../../containers/runner/graph/extract.ts";
 import { graphOf, qualified } from "../../containers/runner/graph/graph.ts";
 import { mayHave, sketchOf } from "../../containers/runner/graph/sketch.ts";
-import { linesNaming } from "../../containers/runner/graph/words.ts";
+import { linesAt, offsetsOf } from "../../containers/runner/graph/words.ts";
 import { codebase } from "./codebase-support.ts";
 import { temporaryFolder } from "./support.ts";
 
@@ -49,7 +49,7 @@ it.each([
 
 it("counts a name in code, but not in comments, strings or longer names", async () => {
   const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
-  expect(linesNaming("tax", facts.code)).toEqual([3, 5]);
+  expect(linesAt(offsetsOf("tax", facts.code), facts.code)).toEqual([3, 5, 5]);
 });
 
 it("sketches a text so that each of its names may be in it, and most others are ruled out", async () => {
@@ -187,10 +187,10 @@ describe("exact uses", () => {
     expect(await usesIn(files, { name: "tax", path: "lib.js" })).toEqual(["1,2"]);
   });
 
-  it("of a method called `delete` leave out the operator", async () => {
+  it("of a method called `delete` leave out the operator, after a comment's full stop too", async () => {
     const { ask } = await codebase({
       "lib.ts": "export class Cart {\n  delete() {}\n}",
-      "use.js": "export function drop(thing) {\n  delete thing.a;\n  thing\n    ?.delete();\n}",
+      "use.js": "export function drop(thing) {\n  // Not needed.\n  delete thing.a; thing\n    ?.delete();\n}",
     });
     expect(await ask("references", { name: "Cart.delete" })).toMatch(/by name: 1]\nuse.js\n4:\?\.delete\(\);$/);
   });
@@ -217,6 +217,31 @@ describe("exact uses", () => {
     const answer = await ask("references", { name: "Cart.add" });
     expect(answer).not.toContain("by name");
     expect(answer.split("use.ts\n")[1].match(/^\d+/gm).join()).toBe(lines);
+  });
+
+  it.each([
+    ["a parameter's type", "/**\n * Prose.\n * @param {Cart} cart\n */\nfunction f(cart) {\n  cart.add();\n}", "7"],
+    [
+      "a type over several lines",
+      "/**\n * @param {{\n *   cart: Cart\n * }} all\n */\nfunction f(all) {\n  all.cart.add();\n}",
+      "8",
+    ],
+    [
+      "a type after an example",
+      "/**\n * @example\n * cart.add();\n * @param {Cart |\n * null\n * } cart\n */\nconst f = (cart) =>\n  cart?.add();",
+      "10",
+    ],
+    ["a link", "/**\n * Prose, add.\n * See {@link Cart#add}.\n */\nfunction f() {}", "4"],
+    ["a template that holds a comment", "`\n/**\n * ${new Cart().add()}\n * ` + new Cart().add() + `\n */`;", "4,5"],
+    ["a product", "const a = 1\n  * new Cart().add();", "3"],
+  ])("are found beside comments, through %s", async (_how, use, lines) => {
+    const { ask } = await codebase({
+      "lib.js": "export class Cart {\n  add() {}\n}",
+      "use.js": `import { Cart } from "./lib.js";\n${use}`,
+    });
+    const answer = await ask("references", { name: "Cart.add" });
+    expect(answer).not.toContain("by name");
+    expect(answer.split("use.js\n")[1].match(/^\d+/gm).join()).toBe(lines);
   });
 
   it("of a constructor are where the class is made", async () => {

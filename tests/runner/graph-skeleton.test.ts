@@ -5,7 +5,7 @@ import { expect, it } from "vitest";
 import { extract, extractWhole } from "../../containers/runner/graph/extract.ts";
 import { LANGUAGES } from "../../containers/runner/graph/languages.ts";
 import { skeletonOf } from "../../containers/runner/graph/skeleton.ts";
-import { linesNaming } from "../../containers/runner/graph/words.ts";
+import { linesAt, offsetsOf } from "../../containers/runner/graph/words.ts";
 import { languageOf, withTree } from "../../containers/runner/syntax/parse.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -13,7 +13,7 @@ const skeleton = (path, text) => skeletonOf(text, text.split("\n"), LANGUAGES[la
 
 async function expectSameFacts(path, text) {
   const [quick, whole] = [await extract(path, text), await extractWhole(path, text)];
-  const told = ({ symbols, imports, code }) => ({ path, symbols, imports, tax: linesNaming("tax", code) });
+  const told = ({ symbols, imports, code }) => ({ path, symbols, imports, tax: linesAt(offsetsOf("tax", code), code) });
   expect(told(quick)).toEqual(told(whole));
 }
 

@@ -4,14 +4,14 @@ import type { Definition } from "./definitions.ts";
 import { dependents, type Graph } from "./graph.ts";
 import { inCode, type Mention, mentionsIn, placesOf, withMeanings } from "./mentions.ts";
 import { MAX_SEARCHES, searchedUses } from "./searched-uses.ts";
-import type { Places, Uses } from "./uses.ts";
+import type { Naming, Places, Uses } from "./uses.ts";
+import { isAccess } from "./words.ts";
 
 interface Question {
   graph: Graph;
   name: string;
   definitions: Definition[];
-  /** Where the name stands in code, in files of any language. */
-  named: Promise<Places>;
+  named: Promise<Naming>;
 }
 
 /** Whether the name at this place of `text` gets another there: `a as b`, `export default a`, `exports.b = a`. */
@@ -58,27 +58,25 @@ async function plainUses(
   return uses.every(isPlain) ? uses : undefined;
 }
 
-/** Whether it stands as in `value.name`, the one way to use a member that leaves the checker without a meaning. */
-function isAccess({ texts }: Compiled, { path, offset }: Mention): boolean {
-  return /(?<!\.\.)\.\s*$/.test(texts.get(path)?.slice(Math.max(0, offset - 40), offset) ?? "");
-}
-
 /** The uses, and the mentions in code for which the checker's word is needed to rule them out. */
 type Answer = [uses: Mention[], asked: Mention[]];
 
-/** A member always needs the search, so meanwhile the checker is asked only about what that cannot find. */
+/**
+ * A member always needs the search, so meanwhile the checker is asked only about what that cannot find: `value.name`
+ * is the one way to use a member that leaves it without a meaning.
+ */
 function ofMember(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
-  const accesses = question.named.then((named) => {
-    const mentions = [...named.keys()].flatMap((path) => mentionsIn(compiled, question.name, path));
-    const candidates = mentions.filter((mention) => isAccess(compiled, mention));
-    return withMeanings(compiled, inCode(candidates, named));
+  const asked = question.named.then(({ accesses }) => {
+    const mentions = [...accesses.keys()].flatMap((path) => mentionsIn(compiled, question.name, path));
+    const candidates = mentions.filter(({ path, offset }) => isAccess(offset, compiled.texts.get(path) ?? ""));
+    return withMeanings(compiled, inCode(candidates, accesses));
   });
-  return Promise.all([searchedUses(compiled, question, defined), accesses]);
+  return Promise.all([searchedUses(compiled, question, defined), asked]);
 }
 
 async function ofOther(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
   const reach = dependents(question.graph, placesOf(defined).keys());
-  const named = await question.named;
+  const named = (await question.named).all;
   const paths = [...new Set([...named.keys(), ...reach.keys()])];
   const mentions = paths.flatMap((path) => mentionsIn(compiled, question.name, path));
   await withMeanings(compiled, mentions);
@@ -102,6 +100,6 @@ export async function checkedUses(compiled: Compiled, question: Question): Promi
   const exact = placesOf(uses);
   // On an untyped value the checker can neither confirm a use nor rule it out.
   const untyped = asked.filter(({ path, line, meaning }) => !meaning && !exact.get(path)?.includes(line));
-  const unread = (await question.named).entries().filter(([path]) => !compiled.texts.has(path));
+  const unread = (await question.named).all.entries().filter(([path]) => !compiled.texts.has(path));
   return { exact, byName: new Map([...placesOf(untyped), ...unread]) };
 }

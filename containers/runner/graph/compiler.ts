@@ -6,6 +6,7 @@ import { languageOf } from "../syntax/parse.ts";
 
 import type { Graph } from "./graph.ts";
 import { LANGUAGES } from "./languages.ts";
+import { withoutRemarks } from "./remarks.ts";
 
 /** Past this much TypeScript and JavaScript, references are matched by name. */
 const MAX_SOURCE_BYTES = 48 * 1024 * 1024;
@@ -96,7 +97,16 @@ export async function withCompiler<Result>(
     if (scripts.reduce((bytes, { size }) => bytes + size, 0) > MAX_SOURCE_BYTES) return undefined;
     const api = new API({ cwd: "/", runExternalCode: false, useCaseSensitiveFileNames: true });
     const compiled = readTexts(tree, scripts).then((texts) =>
-      compile(api, graph, new Map(scripts.map(({ path }, index) => [path, texts[index] ?? ""]))),
+      compile(
+        api,
+        graph,
+        new Map(
+          scripts.map(({ path }, index) => [
+            path,
+            withoutRemarks(texts[index] ?? "", graph.files.get(path)?.code ?? ""),
+          ]),
+        ),
+      ),
     );
     session = { api, compiled, users: 1 };
     sessions.set(key, session);

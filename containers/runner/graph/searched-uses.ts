@@ -2,7 +2,7 @@ import type { Node, SourceFile } from "typescript/ast";
 import type { NodeHandle, ReferencedSymbolEntry } from "typescript/async";
 import { type Compiled, ROOT } from "./compiler.ts";
 import { inCode, type Mention, mentionsAt, mentionsIn, withMeanings } from "./mentions.ts";
-import type { Places } from "./uses.ts";
+import type { Naming } from "./uses.ts";
 
 /** Each definition can cost the compiler one search. */
 export const MAX_SEARCHES = 20;
@@ -39,7 +39,7 @@ async function withoutOverloads(defined: Mention[]): Promise<Iterable<Mention>> 
 /** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
 export async function searchedUses(
   compiled: Compiled,
-  { name, named }: { name: string; named: Promise<Places> },
+  { name, named }: { name: string; named: Promise<Naming> },
   defined: Mention[],
 ): Promise<Mention[]> {
   const { project } = compiled;
@@ -67,7 +67,11 @@ export async function searchedUses(
 
   /** A hit has no position until its file's whole syntax tree is fetched, which costs more than the search. */
   async function locate(path: string, hits: NodeHandle[], declared: Set<string>): Promise<Mention[]> {
-    const members = await takenForMembers(compiled, inCode(mentionsIn(compiled, name, path), await named), declared);
+    const members = await takenForMembers(
+      compiled,
+      inCode(mentionsIn(compiled, name, path), (await named).all),
+      declared,
+    );
     if (members.length === hits.length) return members;
 
     await sourceOf(path);

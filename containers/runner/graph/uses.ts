@@ -7,7 +7,7 @@ import type { Definition } from "./definitions.ts";
 import type { Graph } from "./graph.ts";
 import { LANGUAGES } from "./languages.ts";
 import { mayHave } from "./sketch.ts";
-import { linesNaming } from "./words.ts";
+import { isAccess, linesAt, offsetsOf } from "./words.ts";
 
 /** Lines by file. */
 export type Places = Map<string, number[]>;
@@ -19,21 +19,31 @@ export interface Uses {
   byName: Places;
 }
 
+/** Where a name stands in code, in files of any language. */
+export interface Naming {
+  all: Places;
+  /** As in `value.name`. */
+  accesses: Places;
+}
+
 const FILES_PER_PAUSE = 250;
 
 const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Language].imports;
 
 /** Pauses often, so that the compiler is sent its next question and works meanwhile. */
-async function placesNaming(graph: Graph, name: string, definitions: Definition[]): Promise<Places> {
+async function placesNaming(graph: Graph, name: string, definitions: Definition[]): Promise<Naming> {
   const families = new Set(definitions.map(({ path }) => familyOf(path)));
   const mayHaveName = mayHave(name);
-  const named: Places = new Map();
+  const named: Naming = { all: new Map(), accesses: new Map() };
   let seen = 0;
   for (const [path, { code, sketch }] of graph.files) {
     if (seen++ % FILES_PER_PAUSE === 0) await setImmediate();
     if (!mayHaveName(sketch) || (families.size > 0 && !families.has(familyOf(path)))) continue;
-    const lines = linesNaming(name, code);
-    if (lines.length > 0) named.set(path, lines);
+    const offsets = offsetsOf(name, code);
+    const lines = linesAt(offsets, code);
+    const accesses = lines.filter((_, at) => isAccess(offsets[at] ?? 0, code));
+    if (lines.length > 0) named.all.set(path, [...new Set(lines)]);
+    if (accesses.length > 0) named.accesses.set(path, accesses);
   }
   return named;
 }
@@ -44,7 +54,7 @@ export async function usesOf(tree: Tree, graph: Graph, name: string, definitions
   const question = { graph, name, definitions: scripts, named };
   const checked =
     scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
-  const uses = checked || { byName: await named };
+  const uses = checked || { byName: (await named).all };
   for (const { path, symbol } of definitions) {
     for (const places of [uses.exact, uses.byName]) {
       const lines = places?.get(path)?.filter((line) => line !== symbol.line) ?? [];

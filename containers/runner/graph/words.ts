@@ -12,6 +12,13 @@ export function offsetsOf(name: string, text: string): number[] {
   return found;
 }
 
+/** Whether what stands at `offset` follows a dot, as in `value.name`. */
+export function isAccess(offset: number, text: string): boolean {
+  let at = offset - 1;
+  while (text.charCodeAt(at) <= 32) at--;
+  return text[at] === "." && text[at - 1] !== ".";
+}
+
 /** The line of each of these ascending offsets. Only a line feed ends a line. */
 export function linesAt(offsets: number[], text: string): number[] {
   let line = 1;
@@ -21,5 +28,3 @@ export function linesAt(offsets: number[], text: string): number[] {
     return line;
   });
 }
-
-export const linesNaming = (name: string, text: string): number[] => [...new Set(linesAt(offsetsOf(name, text), text))];
