@@ -1,14 +1,13 @@
 import type { Symbol as Meaning } from "typescript/async";
-import type { Compiled } from "./compiler.ts";
 import type { Definition } from "./definitions.ts";
-import { dependents, type Graph } from "./graph.ts";
+import { reachable } from "./links.ts";
 import { inCode, type Mention, mentionsIn, placesOf, withMeanings } from "./mentions.ts";
+import type { Compiled } from "./program.ts";
 import { MAX_SEARCHES, searchedUses } from "./searched-uses.ts";
 import type { Naming, Places, Uses } from "./uses.ts";
 import { isAccess } from "./words.ts";
 
 interface Question {
-  graph: Graph;
   name: string;
   definitions: Definition[];
   named: Promise<Naming>;
@@ -75,7 +74,7 @@ function ofMember(compiled: Compiled, question: Question, defined: Mention[]): P
 }
 
 async function ofOther(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
-  const reach = dependents(question.graph, placesOf(defined).keys());
+  const reach = reachable(compiled.importers, placesOf(defined).keys());
   const named = (await question.named).all;
   const paths = [...new Set([...named.keys(), ...reach.keys()])];
   const mentions = paths.flatMap((path) => mentionsIn(compiled, question.name, path));

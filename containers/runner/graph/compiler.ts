@@ -1,25 +1,16 @@
-import { dirname } from "node:path/posix";
 import { LRUCache } from "lru-cache";
-import type { API, Project } from "typescript/async";
+import type { API } from "typescript/async";
 import { readTexts, type Tree } from "../codebase/tree.ts";
 import { languageOf } from "../syntax/parse.ts";
-
 import type { Graph } from "./graph.ts";
 import { LANGUAGES } from "./languages.ts";
+import { type Compiled, compile } from "./program.ts";
 import { withoutRemarks } from "./remarks.ts";
 
 /** Past this much TypeScript and JavaScript, references are matched by name. */
 const MAX_SOURCE_BYTES = 48 * 1024 * 1024;
 const IDLE_MS = 2 * 60_000;
 const DEADLINE_MS = 60_000;
-
-/** Where the tree lies in the compiler's in-memory file system. */
-export const ROOT = "/tree";
-
-export interface Compiled {
-  project: Project;
-  texts: ReadonlyMap<string, string>;
-}
 
 interface Session {
   api: API;
@@ -30,41 +21,6 @@ interface Session {
 export function isScript(path: string): boolean {
   const language = languageOf(path);
   return language !== undefined && LANGUAGES[language].imports === LANGUAGES.javascript.imports;
-}
-
-/**
- * The compiler gets the sources in memory, with our own options and our own resolution of every import. It sees no
- * disk but its standard library and reads no tsconfig, so nothing of the repository's can make it run or open anything.
- */
-async function compile(api: API, graph: Graph, texts: Map<string, string>): Promise<Compiled> {
-  const { createFileSystemWithLib } = await import("typescript/fs");
-  const { JsxEmit, ModuleKind, ScriptTarget } = await import("typescript/async");
-  const resolutions = new Map<string, { moduleName: string; containingDirectory: string; result: object }>();
-  for (const path of texts.keys()) {
-    const containingDirectory = dirname(`${ROOT}/${path}`);
-    for (const moduleName of graph.files.get(path)?.imports ?? []) {
-      const target = graph.resolve(moduleName, path).find((file) => texts.has(file));
-      const result = { resolvedFileName: `${ROOT}/${target}` };
-      if (target) resolutions.set(`${containingDirectory}\0${moduleName}`, { moduleName, containingDirectory, result });
-    }
-  }
-  const compilerOptions = {
-    allowJs: true,
-    noEmit: true,
-    types: [],
-    jsx: JsxEmit.Preserve,
-    module: ModuleKind.Preserve,
-    target: ScriptTarget.ESNext,
-  };
-  const moduleResolver = await api.createModuleResolver(compilerOptions, {
-    moduleResolutions: { fallback: "unresolved", entries: [...resolutions.values()] },
-  });
-  const files = [...texts].map(([path, text]) => [`${ROOT}/${path}`, text] as const);
-  const snapshot = await api.createSnapshot({
-    fileSystem: createFileSystemWithLib(files),
-    createPrograms: [{ rootFiles: files.map(([name]) => name), compilerOptions, options: { moduleResolver } }],
-  });
-  return { project: snapshot.getProjects()[0] as Project, texts };
 }
 
 /** The cache counts as a user, so a compiler stops once it is evicted and its last question is answered. */

@@ -4,6 +4,7 @@ import { isVendored } from "../codebase/machine-made.ts";
 import { isFile, type Tree } from "../codebase/tree.ts";
 import { languageOf } from "../syntax/parse.ts";
 import type { CodeSymbol, FileFacts } from "./extract.ts";
+import { type Links, link, reachable } from "./links.ts";
 import { type Resolve, resolverFor } from "./resolve.ts";
 import { factsOf } from "./store.ts";
 
@@ -11,7 +12,7 @@ export interface Graph {
   files: ReadonlyMap<string, FileFacts>;
   resolve: Resolve;
   /** For each file, those that import it directly. */
-  importers: ReadonlyMap<string, ReadonlySet<string>>;
+  importers: Links;
   /** Files that hold tests, as opposed to their helpers and fixtures. */
   tests: ReadonlySet<string>;
 }
@@ -46,9 +47,7 @@ async function build(tree: Tree): Promise<Graph> {
   for (const [path, facts] of files) {
     if (stillHoldsTests(path, facts)) tests.add(path);
     for (const specifier of facts.imports) {
-      for (const target of resolve(specifier, path)) {
-        if (target !== path && !importers.get(target)?.add(path)) importers.set(target, new Set([path]));
-      }
+      for (const target of resolve(specifier, path)) link(importers, target, path);
     }
   }
   return { files, resolve, importers, tests };
@@ -64,13 +63,8 @@ export async function graphOf(tree: Tree): Promise<Graph> {
 }
 
 /** `paths` and every file that leads to one of them by imports, nearest first, with the number of steps. */
-export function dependents(graph: Graph, paths: Iterable<string>): Map<string, number> {
-  const steps = new Map([...paths].map((path) => [path, 0]));
-  for (const [path, distance] of steps) {
-    for (const importer of graph.importers.get(path) ?? []) if (!steps.has(importer)) steps.set(importer, distance + 1);
-  }
-  return steps;
-}
+export const dependents = (graph: Graph, paths: Iterable<string>): Map<string, number> =>
+  reachable(graph.importers, paths);
 
 export const qualified = ({ owner, name, kind }: CodeSymbol): string =>
   kind === "test" ? JSON.stringify(name) : owner ? `${owner}.${name}` : name;

@@ -1,5 +1,5 @@
 import type { Symbol as Meaning } from "typescript/async";
-import { type Compiled, ROOT } from "./compiler.ts";
+import { type Compiled, ROOT } from "./program.ts";
 import type { Places } from "./uses.ts";
 import { linesAt, offsetsOf } from "./words.ts";
 

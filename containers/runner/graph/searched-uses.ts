@@ -1,7 +1,7 @@
 import type { Node, SourceFile } from "typescript/ast";
-import type { NodeHandle, ReferencedSymbolEntry } from "typescript/async";
-import { type Compiled, ROOT } from "./compiler.ts";
+import type { NodeHandle, Project, ReferencedSymbolEntry } from "typescript/async";
 import { inCode, type Mention, mentionsAt, mentionsIn, withMeanings } from "./mentions.ts";
+import { type Compiled, ROOT } from "./program.ts";
 import type { Naming } from "./uses.ts";
 
 /** Each definition can cost the compiler one search. */
@@ -36,13 +36,17 @@ async function withoutOverloads(defined: Mention[]): Promise<Iterable<Mention>> 
   return new Map(defined.map((mention) => [isValue(mention) ? mention.meaning : mention, mention])).values();
 }
 
-/** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
-export async function searchedUses(
+interface Sought {
+  name: string;
+  named: Promise<Naming>;
+}
+
+async function searchIn(
+  project: Project,
   compiled: Compiled,
-  { name, named }: { name: string; named: Promise<Naming> },
+  { name, named }: Sought,
   defined: Mention[],
 ): Promise<Mention[]> {
-  const { project } = compiled;
   const ast = await import("typescript/ast");
   const starts = new Set<Node>();
   const sourceOf = (path: string): Promise<SourceFile | undefined> => project.program.getSourceFile(`${ROOT}/${path}`);
@@ -93,4 +97,13 @@ export async function searchedUses(
     found.push(...(await Promise.all(hitsOf(compiled, groups).map(([path, hits]) => locate(path, hits, declared)))));
   }
   return found.flat();
+}
+
+/** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
+export async function searchedUses(compiled: Compiled, sought: Sought, defined: Mention[]): Promise<Mention[]> {
+  const island = await compiled.islandOf(defined.map(({ path }) => path));
+  const found = island && (await searchIn(island, compiled, sought, defined));
+  // What a global declares, such as an interface that the member implements, can be used on any island.
+  if (found && !found.some(({ path }) => compiled.common.has(path))) return found;
+  return searchIn(compiled.project, compiled, sought, defined);
 }

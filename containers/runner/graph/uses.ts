@@ -51,7 +51,7 @@ async function placesNaming(graph: Graph, name: string, definitions: Definition[
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
   const named = placesNaming(graph, name.replace(/^#/, ""), definitions);
   const scripts = definitions.filter(({ path }) => isScript(path));
-  const question = { graph, name, definitions: scripts, named };
+  const question = { name, definitions: scripts, named };
   const checked =
     scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
   const uses = checked || { byName: (await named).all };

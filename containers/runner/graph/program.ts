@@ -1,0 +1,80 @@
+import { dirname } from "node:path/posix";
+import type { API, CreateSnapshotProgramParams, Project } from "typescript/async";
+import type { Graph } from "./graph.ts";
+import { islandsOf } from "./islands.ts";
+import { type Links, link } from "./links.ts";
+
+/** Where the tree lies in the compiler's in-memory file system. */
+export const ROOT = "/tree";
+
+export interface Compiled {
+  project: Project;
+  texts: ReadonlyMap<string, string>;
+  /** As in the graph, and by the imports that only types go through. */
+  importers: Links;
+  /** A much smaller program, if there is one, with every file that can see what `paths` declare. */
+  islandOf(paths: string[]): Promise<Project> | undefined;
+  /** What any file can see without an import. Every program has it. */
+  common: ReadonlySet<string>;
+}
+
+/** An import in JSDoc, or a module that is added to. Nothing runs through these, so the graph does not have them. */
+const TYPE_IMPORT = /(?:\bimport\(\s*|@import\b[^"'@]{0,1000}|\bdeclare module )["']([^"'\n]+)/g;
+
+/**
+ * The compiler gets the sources in memory, with our own options and our own resolution of every import. It sees no
+ * disk but its standard library and reads no tsconfig, so nothing of the repository's can make it run or open anything.
+ */
+export async function compile(api: API, graph: Graph, texts: Map<string, string>): Promise<Compiled> {
+  const { createFileSystemWithLib } = await import("typescript/fs");
+  const { JsxEmit, ModuleKind, ScriptTarget } = await import("typescript/async");
+  const resolutions = new Map<string, { moduleName: string; containingDirectory: string; result: object }>();
+  const importers = new Map<string, Set<string>>();
+  for (const [path, text] of texts) {
+    const containingDirectory = dirname(`${ROOT}/${path}`);
+    const ofTypes = text.matchAll(TYPE_IMPORT).map(([, specifier]) => specifier as string);
+    for (const moduleName of new Set([...(graph.files.get(path)?.imports ?? []), ...ofTypes])) {
+      const target = graph.resolve(moduleName, path).find((file) => texts.has(file));
+      if (!target) continue;
+      const result = { resolvedFileName: `${ROOT}/${target}` };
+      resolutions.set(`${containingDirectory}\0${moduleName}`, { moduleName, containingDirectory, result });
+      link(importers, target, path);
+    }
+  }
+  const compilerOptions = {
+    allowJs: true,
+    noEmit: true,
+    types: [],
+    jsx: JsxEmit.Preserve,
+    module: ModuleKind.Preserve,
+    target: ScriptTarget.ESNext,
+  };
+  const moduleResolver = await api.createModuleResolver(compilerOptions, {
+    moduleResolutions: { fallback: "unresolved", entries: [...resolutions.values()] },
+  });
+  const paths = [...texts.keys()];
+  const programOf = (roots: string[]): CreateSnapshotProgramParams => ({
+    rootFiles: roots.map((path) => `${ROOT}/${path}`),
+    compilerOptions,
+    options: { moduleResolver },
+  });
+  const snapshot = await api.createSnapshot({
+    fileSystem: createFileSystemWithLib([...texts].map(([path, text]) => [`${ROOT}/${path}`, text] as const)),
+    createPrograms: [programOf(paths)],
+  });
+  const project = snapshot.getProjects()[0] as Project;
+
+  const { small, common } = islandsOf(graph, paths, importers);
+  const projects = new Map<ReadonlySet<string>, Promise<Project>>();
+  async function projectOf(island: ReadonlySet<string>): Promise<Project> {
+    const program = programOf(paths.filter((path) => island.has(path) || common.has(path)));
+    const next = await snapshot.update({ createPrograms: [program] });
+    return next.getProjects().find(({ id }) => id !== project.id) as Project;
+  }
+  function islandOf(declaring: string[]): Promise<Project> | undefined {
+    const island = small.find((files) => declaring.every((path) => files.has(path) && !common.has(path)));
+    if (island && !projects.has(island)) projects.set(island, projectOf(island));
+    return island && projects.get(island);
+  }
+  return { project, texts, importers, islandOf, common };
+}
