@@ -244,6 +244,39 @@ describe("exact uses", () => {
     expect(answer.split("use.js\n")[1].match(/^\d+/gm).join()).toBe(lines);
   });
 
+  it.each([
+    ["List.[Symbol.iterator]", 3, "matched by name", 2],
+    ["List[Symbol.iterator]()", 3, "matched by name", 2],
+    ["[kDrain]", 4, "matched by name", 3],
+    ["List.prototype[kDrain]", 4, "matched by name", 3],
+    ["List.on.change", 5, "exact", 4],
+    ["on.change", 5, "exact", 4],
+  ])("of %s, whose name is computed or quoted, are found", async (name, defined, how, used) => {
+    const { ask } = await codebase({
+      "lib.js":
+        'export const kDrain = Symbol();\nexport class List {\n  [Symbol.iterator]() {}\n  [kDrain]() {}\n  "on.change"() {}\n}',
+      "use.js":
+        'import * as lib from "./lib.js";\nlist[Symbol.iterator]();\nnew lib.List()[lib.kDrain]();\nnew lib.List()["on.change"]();',
+    });
+    expect(await ask("references", { name })).toMatch(
+      new RegExp(`^lib.js:${defined}-.*\n.Uses; ${how}[^]*\nuse.js\n${used}:.*$`),
+    );
+  });
+
+  it.each([
+    ["a decorator's key", "@Column({ get: 1 }) get = 1;"],
+    ["a decorator's string", '@Input("get") get = 1;'],
+    ["a comment", "/** To get it. */ get = 1;"],
+    ["a keyword", "get get() {\n    return 1;\n  }"],
+    ["a parameter", "get(get: number) {}"],
+  ])("are those of the member, though %s on its line has its name", async (_what, member) => {
+    const files = {
+      "lib.ts": `export class Cart {\n  ${member}\n}`,
+      "use.ts": 'import { Cart } from "./lib";\nnew Cart().get;\nnew Map().get;',
+    };
+    expect(await usesIn(files, { name: "Cart.get" })).toEqual(["2"]);
+  });
+
   it("of a constructor are where the class is made", async () => {
     const files = {
       "lib.ts": "export class Cart {\n  constructor() {}\n}",

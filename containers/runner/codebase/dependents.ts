@@ -53,7 +53,8 @@ interface Subject {
 async function subject(tree: Tree, written: string, path: string | undefined): Promise<Subject> {
   const graph = await graphOf(tree);
   const definitions = definitionsOf(graph, written, path);
-  const { exact, byName } = await usesOf(tree, graph, splitName(written).name, definitions);
+  const name = definitions[0]?.symbol.name ?? splitName(written).name;
+  const { exact, byName } = await usesOf(tree, graph, name, definitions);
   const heading = [
     listing(definitions.map(located), "", 600) || `No definition of ${written} was found${path ? ` in ${path}` : ""}.`,
     ...(definitions.length > 1 ? ["[Uses of all of these follow. Give a path, or Class.method, for one.]"] : []),

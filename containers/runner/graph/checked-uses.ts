@@ -1,7 +1,7 @@
 import type { Symbol as Meaning } from "typescript/async";
 import type { Definition } from "./definitions.ts";
 import { reachable } from "./links.ts";
-import { inCode, type Mention, mentionsIn, placesOf, withMeanings } from "./mentions.ts";
+import { inCode, type Mention, mentionOf, mentionsIn, placesOf, withMeanings } from "./mentions.ts";
 import type { Compiled } from "./program.ts";
 import { MAX_SEARCHES, searchedUses } from "./searched-uses.ts";
 import type { Naming, Places, Uses } from "./uses.ts";
@@ -86,11 +86,10 @@ async function ofOther(compiled: Compiled, question: Question, defined: Mention[
 
 /** Undefined when there are too many definitions, or one that the compiler does not have. */
 export async function checkedUses(compiled: Compiled, question: Question): Promise<Uses | undefined> {
-  const { name, definitions } = question;
+  const { definitions } = question;
   if (definitions.length > MAX_SEARCHES) return undefined;
-  const defined = definitions.flatMap(
-    ({ path, symbol }) => mentionsIn(compiled, name, path).find(({ line }) => line === symbol.line) ?? [],
-  );
+  const found = await Promise.all(definitions.map((definition) => mentionOf(compiled, definition)));
+  const defined = found.filter((mention) => mention !== undefined);
   if (defined.length < definitions.length) return undefined;
   await withMeanings(compiled, defined);
 

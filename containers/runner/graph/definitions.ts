@@ -1,19 +1,19 @@
 import { isTestPath } from "#core/policy/paths.ts";
 import { cleanPath } from "../codebase/tree.ts";
 import type { CodeSymbol } from "./extract.ts";
-import type { Graph } from "./graph.ts";
+import { type Graph, qualified } from "./graph.ts";
 
 export interface Definition {
   path: string;
   symbol: CodeSymbol;
 }
 
-/** A name as people write it: `parse`, `parse()`, `Parser.parse`, `Parser::parse` or `App\Parser`. */
+/** A name as people write it: `parse`, `parse()`, `Parser.parse`, `Parser::parse`, `App\Parser` or `List[kDrain]`. */
 export function splitName(written: string): { name: string; owner?: string } {
   const [name = "", owner] = written
     .trim()
     .replace(/\(.*$/, "")
-    .split(/\.prototype\.|\.|::|->|\\/)
+    .split(/\.prototype(?:\.|(?=\[))|\.(?![\w$.]*\])|::|->|\\|\b(?=\[[\w$.]+\]$)/)
     .reverse();
   return { name: name.replace(/^\$(?=\w+$)/, owner ? "" : "$"), owner };
 }
@@ -35,12 +35,14 @@ export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boole
 
 export function definitionsOf(graph: Graph, written: string, within?: string): Definition[] {
   const { name, owner } = splitName(written);
-  const named = symbolsWhere(
-    graph,
-    (symbol) => symbol.name === name && symbol.kind !== "impl" && symbol.kind !== "test",
-    within,
-  );
+  const isMeant = (symbol: CodeSymbol): boolean => symbol.kind !== "impl" && symbol.kind !== "test";
+  const named = symbolsWhere(graph, (symbol) => symbol.name === name && isMeant(symbol), within);
   // What stands before the dot may be a module or a variable, which is no symbol's owner.
   const owned = owner ? named.filter(({ symbol }) => symbol.owner === owner) : [];
-  return owned.length > 0 ? owned : named;
+  if (!owner || owned.length > 0) return owner ? owned : named;
+  // Or the dot is part of a quoted name.
+  const isQuoted = (symbol: CodeSymbol): boolean =>
+    symbol.name.includes(".") && isMeant(symbol) && [symbol.name, qualified(symbol)].includes(written.trim());
+  const quoted = symbolsWhere(graph, isQuoted, within);
+  return quoted.length > 0 ? quoted : named;
 }

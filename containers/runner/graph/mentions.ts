@@ -1,4 +1,6 @@
+import type { Node } from "typescript/ast";
 import type { Symbol as Meaning } from "typescript/async";
+import type { Definition } from "./definitions.ts";
 import { type Compiled, ROOT } from "./program.ts";
 import type { Places } from "./uses.ts";
 import { linesAt, offsetsOf } from "./words.ts";
@@ -26,6 +28,25 @@ export function mentionsAt({ texts }: Compiled, path: string, offsets: number[])
 /** Comments and strings are included, since JSDoc and `object["name"]` refer to things too. */
 export function mentionsIn(compiled: Compiled, name: string, path: string): Mention[] {
   return mentionsAt(compiled, path, offsetsOf(name, compiled.texts.get(path) ?? ""));
+}
+
+const depthOf = (node: Node | undefined): number => (node ? 1 + depthOf(node.parent) : 0);
+
+/**
+ * Where the name of a definition stands. Its line can have the name again, in a decorator, a comment, a parameter or
+ * the body, but those lie deeper in the syntax tree, if they are in it at all.
+ */
+export async function mentionOf(compiled: Compiled, { path, symbol }: Definition): Promise<Mention | undefined> {
+  const onLine = mentionsIn(compiled, symbol.name, path).filter(({ line }) => line === symbol.line);
+  const source = onLine.length > 1 && (await compiled.project.program.getSourceFile(`${ROOT}/${path}`));
+  if (!source) return onLine[0];
+  const ast = await import("typescript/ast");
+  const ranked = onLine.flatMap((mention) => {
+    const node = ast.getTouchingPropertyName(source, mention.offset);
+    const isName = ast.isPropertyName(node) || node.kind === ast.SyntaxKind.ConstructorKeyword;
+    return isName && node.getStart() <= mention.offset ? { mention, depth: depthOf(node) } : [];
+  });
+  return ranked.sort((a, b) => a.depth - b.depth)[0]?.mention;
 }
 
 /** Those on the lines where the name stands in code. */

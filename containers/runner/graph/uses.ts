@@ -49,8 +49,10 @@ async function placesNaming(graph: Graph, name: string, definitions: Definition[
 }
 
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
-  const named = placesNaming(graph, name.replace(/^#/, ""), definitions);
-  const scripts = definitions.filter(({ path }) => isScript(path));
+  // The checker cannot search for a computed name, such as `[Symbol.iterator]`.
+  const computed = /^\[.*?([\w$]+)\]$/.exec(name)?.[1];
+  const named = placesNaming(graph, computed ?? name.replace(/^#/, ""), definitions);
+  const scripts = definitions.filter(({ path }) => isScript(path) && !name.startsWith("["));
   const question = { name, definitions: scripts, named };
   const checked =
     scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
