@@ -47,6 +47,24 @@ it.each([
   expect(symbols.map((symbol) => `${symbol.kind} ${qualified(symbol)}`).join(", ")).toBe(expected);
 });
 
+it("finds each symbol again by the name that it gave it", async () => {
+  const { ask, job, tree } = await codebase({
+    "a.ts": [
+      "class Doc {\n  $save() {}\n  save() {}\n  #own = 1;\n  [Symbol.for('a.b')]() {}\n  'on::change (x)'() {}\n}",
+      "it('saves doc.id (twice)', () => {\n  function save() {}\n});\nconst $ = 1;",
+    ].join("\n"),
+    "a.php": "<?php\nclass Cart {\n  static $total;\n}",
+  });
+  const { files } = await graphOf(await openTree(job, tree));
+  const symbols = [...files.values()].flatMap(({ symbols }) => symbols).filter(({ kind }) => kind !== "test");
+  expect(symbols).toHaveLength(10);
+  for (const symbol of symbols) {
+    const [, ...rows] = (await ask("find_symbol", { name: qualified(symbol) })).split("\n");
+    expect(rows.map((row) => row.replace(/^\S+ \w+ /, ""))).toEqual([qualified(symbol)]);
+  }
+  expect(await ask("read_symbol", { name: "Cart::$total" })).toMatch(/^.Matched by name.*\n.*\n.*static .total/);
+});
+
 it("counts a name in code, but not in comments, strings or longer names", async () => {
   const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
   expect(linesAt(offsetsOf("tax", facts.code), facts.code)).toEqual([3, 5, 5]);

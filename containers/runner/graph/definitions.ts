@@ -13,9 +13,9 @@ export function splitName(written: string): { name: string; owner?: string } {
   const [name = "", owner] = written
     .trim()
     .replace(/\(.*$/, "")
-    .split(/\.prototype(?:\.|(?=\[))|\.(?![\w$.]*\])|::|->|\\|\b(?=\[[\w$.]+\]$)/)
+    .split(/\.prototype(?:\.|(?=\[))|\.(?![\w$.]*\])|::\$?|->|\\|\b(?=\[[\w$.]+\]$)/)
     .reverse();
-  return { name: name.replace(/^\$(?=\w+$)/, owner ? "" : "$"), owner };
+  return { name, owner };
 }
 
 /** Symbols that pass `wanted`, in the file or folder `within`: the code's before the tests', members last. */
@@ -35,14 +35,16 @@ export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boole
 
 export function definitionsOf(graph: Graph, written: string, within?: string): Definition[] {
   const { name, owner } = splitName(written);
-  const isMeant = (symbol: CodeSymbol): boolean => symbol.kind !== "impl" && symbol.kind !== "test";
-  const named = symbolsWhere(graph, (symbol) => symbol.name === name && isMeant(symbol), within);
+  const whole = written.trim();
+  // As an answer gives it. A quoted name, or the title of the test that holds it, can have dots and brackets of its own.
+  const isVerbatim = (symbol: CodeSymbol): boolean =>
+    whole.endsWith(symbol.name) && (whole === symbol.name || whole === qualified(symbol));
+  const named = symbolsWhere(
+    graph,
+    (symbol) => (symbol.name === name || isVerbatim(symbol)) && symbol.kind !== "impl" && symbol.kind !== "test",
+    within,
+  );
   // What stands before the dot may be a module or a variable, which is no symbol's owner.
-  const owned = owner ? named.filter(({ symbol }) => symbol.owner === owner) : [];
-  if (!owner || owned.length > 0) return owner ? owned : named;
-  // Or the dot is part of a quoted name.
-  const isQuoted = (symbol: CodeSymbol): boolean =>
-    symbol.name.includes(".") && isMeant(symbol) && [symbol.name, qualified(symbol)].includes(written.trim());
-  const quoted = symbolsWhere(graph, isQuoted, within);
-  return quoted.length > 0 ? quoted : named;
+  const meant = named.filter(({ symbol }) => isVerbatim(symbol) || (owner && symbol.owner === owner));
+  return meant.length > 0 ? meant : named;
 }

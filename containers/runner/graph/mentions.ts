@@ -1,5 +1,5 @@
 import type { Node } from "typescript/ast";
-import type { Symbol as Meaning } from "typescript/async";
+import type { Symbol as Meaning, Project } from "typescript/async";
 import type { Definition } from "./definitions.ts";
 import { type Compiled, ROOT } from "./program.ts";
 import type { Places } from "./uses.ts";
@@ -30,6 +30,16 @@ export function mentionsIn(compiled: Compiled, name: string, path: string): Ment
   return mentionsAt(compiled, path, offsetsOf(name, compiled.texts.get(path) ?? ""));
 }
 
+/** The name that stands there, or the constructor. Other keywords, like comments, are no nodes that the compiler knows. */
+export async function nodeAt(project: Project, { path, offset }: Mention): Promise<Node | undefined> {
+  const ast = await import("typescript/ast");
+  const source = await project.program.getSourceFile(`${ROOT}/${path}`);
+  const node = source && ast.getTouchingPropertyName(source, offset);
+  if (!node || node.getStart() > offset) return undefined;
+  if (node.kind === ast.SyntaxKind.ConstructorKeyword) return node.parent;
+  return ast.isPropertyName(node) ? node : undefined;
+}
+
 const depthOf = (node: Node | undefined): number => (node ? 1 + depthOf(node.parent) : 0);
 
 /**
@@ -38,14 +48,12 @@ const depthOf = (node: Node | undefined): number => (node ? 1 + depthOf(node.par
  */
 export async function mentionOf(compiled: Compiled, { path, symbol }: Definition): Promise<Mention | undefined> {
   const onLine = mentionsIn(compiled, symbol.name, path).filter(({ line }) => line === symbol.line);
-  const source = onLine.length > 1 && (await compiled.project.program.getSourceFile(`${ROOT}/${path}`));
-  if (!source) return onLine[0];
-  const ast = await import("typescript/ast");
-  const ranked = onLine.flatMap((mention) => {
-    const node = ast.getTouchingPropertyName(source, mention.offset);
-    const isName = ast.isPropertyName(node) || node.kind === ast.SyntaxKind.ConstructorKeyword;
-    return isName && node.getStart() <= mention.offset ? { mention, depth: depthOf(node) } : [];
-  });
+  if (onLine.length < 2) return onLine[0];
+  const ranked: { mention: Mention; depth: number }[] = [];
+  for (const mention of onLine) {
+    const node = await nodeAt(compiled.project, mention);
+    if (node) ranked.push({ mention, depth: depthOf(node) });
+  }
   return ranked.sort((a, b) => a.depth - b.depth)[0]?.mention;
 }
 

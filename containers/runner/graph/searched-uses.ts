@@ -1,6 +1,6 @@
-import type { Node, SourceFile } from "typescript/ast";
+import type { Node } from "typescript/ast";
 import type { NodeHandle, Project, ReferencedSymbolEntry } from "typescript/async";
-import { inCode, type Mention, mentionsAt, mentionsIn, withMeanings } from "./mentions.ts";
+import { inCode, type Mention, mentionsAt, mentionsIn, nodeAt, withMeanings } from "./mentions.ts";
 import { type Compiled, ROOT } from "./program.ts";
 import type { Naming } from "./uses.ts";
 
@@ -49,12 +49,9 @@ async function searchIn(
 ): Promise<Mention[]> {
   const ast = await import("typescript/ast");
   const starts = new Set<Node>();
-  const sourceOf = (path: string): Promise<SourceFile | undefined> => project.program.getSourceFile(`${ROOT}/${path}`);
-  for (const { path, offset } of await withoutOverloads(defined)) {
-    const source = await sourceOf(path);
-    const node = source && ast.getTouchingPropertyName(source, offset);
-    // A keyword is no node that the compiler knows.
-    if (node) starts.add(node.kind === ast.SyntaxKind.ConstructorKeyword ? node.parent : node);
+  for (const mention of await withoutOverloads(defined)) {
+    const node = await nodeAt(project, mention);
+    if (node) starts.add(node);
   }
 
   /** The property that hands `node` on, as in `{ parse: parse }` or `exports.parse = parse`. Its uses count too. */
@@ -78,7 +75,7 @@ async function searchIn(
     );
     if (members.length === hits.length) return members;
 
-    await sourceOf(path);
+    await project.program.getSourceFile(`${ROOT}/${path}`);
     const nodes = (await Promise.all(hits.map((hit) => hit.resolve(project)))).flatMap((node) => node ?? []);
     for (const property of nodes.map(handedOnAs)) {
       if (property?.getText() === name && starts.size < MAX_SEARCHES) starts.add(property);
