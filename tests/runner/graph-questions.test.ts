@@ -298,9 +298,16 @@ describe("exact uses", () => {
   it("of a constructor are where the class is made", async () => {
     const files = {
       "lib.ts": "export class Cart {\n  constructor() {}\n}",
-      "use.ts": 'import { Cart } from "./lib";\nnew Cart();',
+      "use.ts":
+        'import { Cart } from "./lib";\nnew Cart();\nlet cart: Cart;\nclass Big extends Cart {\n  constructor() {\n    super();\n  }\n}',
+      "loose.js": "export const make = (lib) => new lib.Cart();\nexport const kind = (thing) => thing.constructor;",
+      "cart.py": "class Cart:\n    def __init__(self): pass\n\nclass Other:\n    def __init__(self): pass\n\nCart()\n",
     };
-    expect(await usesIn(files, { name: "Cart.constructor" })).toEqual(["2"]);
+    const { ask } = await codebase(files);
+    expect(await ask("impact", { name: "Cart.constructor" })).toMatch(
+      /exact.*\nuse.ts:2 Big.constructor:6\n.*by name.*\nloose.js make:1$/,
+    );
+    expect(await ask("impact", { name: "Cart.__init__" })).toMatch(/by name.*\ncart.py:7 Cart:1$/);
   });
 });
 

@@ -48,12 +48,21 @@ async function placesNaming(graph: Graph, name: string, definitions: Definition[
   return named;
 }
 
+/** What stands where it is used: `Cart` for the constructor of Cart, and `iterator` for `[Symbol.iterator]`. */
+function wordFor(name: string, definitions: Definition[]): string {
+  const [owner, ...others] = new Set(definitions.map(({ symbol }) => symbol.owner));
+  const isMethod = definitions.every(({ symbol }) => symbol.kind === "method");
+  const constructs = name === "__init__" || (isMethod && /^(constructor|__construct)$/.test(name));
+  if (constructs && owner && others.length === 0) return owner;
+  return /^\[.*?([\w$]+)\]$/.exec(name)?.[1] ?? name.replace(/^#/, "");
+}
+
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
-  // The checker cannot search for a computed name, such as `[Symbol.iterator]`.
-  const computed = /^\[.*?([\w$]+)\]$/.exec(name)?.[1];
-  const named = placesNaming(graph, computed ?? name.replace(/^#/, ""), definitions);
+  const word = wordFor(name, definitions);
+  const named = placesNaming(graph, word, definitions);
+  // The checker cannot search for a computed name.
   const scripts = definitions.filter(({ path }) => isScript(path) && !name.startsWith("["));
-  const question = { name, definitions: scripts, named };
+  const question = { name: name === "constructor" ? word : name, definitions: scripts, named };
   const checked =
     scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
   const uses = checked || { byName: (await named).all };
