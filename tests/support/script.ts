@@ -25,6 +25,12 @@ const UNSCRIPTED = {
 export const reply = (whole) => ({ whole });
 export const calling = (name, input) => reply({ tools: [{ name, input }] });
 
+/** A scripted answer that is held back until `release`. */
+export function held(value) {
+  const { promise, resolve } = Promise.withResolvers();
+  return Object.assign(() => promise.then(() => value), { release: resolve });
+}
+
 /**
  * Answers each call with `script[name]` as the input of the `submit_<name>` tool on offer. A list gives its items in
  * turn and then repeats the last; a function gets the call. A solo developer hands in `brief` and `patch` at once, and

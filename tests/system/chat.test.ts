@@ -1,17 +1,11 @@
 import { test } from "vitest";
 import { branchesOf, git, makeBare, pushFiles, scratch } from "../support/git.ts";
-import { reply } from "../support/script.ts";
+import { held, reply } from "../support/script.ts";
 import { BRIEF, FILES, PATCH, REQUEST, SCRIPT } from "../support/shop.ts";
 import { newTenant, shopTenant } from "../support/system.ts";
 import { request, until } from "../support/tenant.ts";
 
 const QUESTION = { flow: "question", size: "small" };
-
-/** A scripted answer that is held back until `release`. */
-function held(value) {
-  const { promise, resolve } = Promise.withResolvers();
-  return Object.assign(() => promise.then(() => value), { release: resolve });
-}
 
 const eventsOf = (text) => [...text.matchAll(/^data: (.*)$/gm)].map(([, data]) => JSON.parse(data));
 

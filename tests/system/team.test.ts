@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { test } from "vitest";
 import { parse, stringify } from "yaml";
 import { git } from "../support/git.ts";
-import { calling } from "../support/script.ts";
+import { calling, held } from "../support/script.ts";
 import { BRIEF, CART, PATCH, patchWith, REQUEST, testFile, WRONG_PATCH } from "../support/shop.ts";
 import { shopTenant } from "../support/system.ts";
+import { until } from "../support/tenant.ts";
 
 const TEAM = { flow: "feature", size: "small", team: true };
 const tierOf = ({ model }) => model.split("-")[1];
@@ -128,6 +129,20 @@ test.concurrent("a solo task whose brief is sent back is promoted", async ({ exp
     last: expect.stringContaining("It needs a tax module."),
   });
   expect(await shop.artifacts(task.id, "team")).toHaveLength(2);
+});
+
+test.concurrent("a solo task that is told to use a team hands on what it has staged", async ({ expect }) => {
+  const interrupted = held(WRONG_PATCH);
+  const staged = calling("stage_edits", { edits: [{ path: "src/cart.js", content: `${CART}// Half done.\n` }] });
+  const shop = await shopTenant({ patch: [staged, interrupted, PATCH] });
+  const id = await shop.start(REQUEST);
+  await until(() => shop.callsWith("submit_patch").length === 2);
+  expect(await shop.say(id, "This is delicate, so use a team.")).toContain("The team takes over");
+  interrupted.release();
+
+  expect(await shop.settle(id)).toMatchObject({ state: "completed", findings: [], team: { shape: "team" } });
+  expect(shop.callsWith("submit_patch")[2].prompt).toMatch(/already-staged[\s\S]*Half done/);
+  expect(shop.callsWith("submit_review")).toHaveLength(5);
 });
 
 test.concurrent("leave to change an old test comes from the Tech Lead, and costs no attempt", async ({ expect }) => {

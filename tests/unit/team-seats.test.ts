@@ -100,6 +100,21 @@ test.for([
   expect(of("develop").at(-1).news.join().includes("No cache.")).toBe(times > 0);
 });
 
+test.for([
+  ["Use a team", "map", "team"],
+  ["This is bigger than it looked. Bring in the whole team.", "triage", "team"],
+  ["Could you hand this to a team?", "solo-developer", "team"],
+  ["use a team for this, and keep the cache", "qa", "team"],
+  ["Don't use a team, keep the cache", "qa", "solo"],
+  ["Use a team lookup", "qa", "solo"],
+  ["Bring in the team's id", "qa", "solo"],
+])("%j, said after the step %s, ends in a %s task", ([text, after, shape]) => {
+  const { task, of } = run({}, { [after]: [text] });
+  expect(task).toMatchObject({ state: "completed", decision: { shape } });
+  expect(of("brief").map(({ input }) => JSON.stringify(input).includes(text))).toEqual(shape === "team" ? [true] : []);
+  expect(of("review")).toHaveLength(shape === "team" ? 5 : 1);
+});
+
 test("a brief of too many files is promoted, and the Tech Lead hears what the principal decided", () => {
   const files_to_create = Array.from({ length: 10 }, (_, index) => ({ path: `${index}.js`, purpose: "" }));
   const { task, of } = run({

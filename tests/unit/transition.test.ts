@@ -10,7 +10,7 @@ import { transition } from "../../durable-objects/task/machine/transition.ts";
 import { viewOf } from "../../durable-objects/task/machine/view.ts";
 import { answerTo, beginning, OLD_TEST, startTask } from "./machine-support.ts";
 
-const WORDS = ["approve", "retry", "defer", "publish", "allow", "Use a map", "Why?", "Ask the principal"];
+const WORDS = ["approve", "retry", "defer", "publish", "allow", "Use a map", "Why?", "Ask the principal", "Use a team"];
 
 /** Runs a task with agents that answer in any order and a person who speaks at any time. */
 function simulate(pick) {

@@ -62,6 +62,11 @@ export function reviewAfresh(task: Task): void {
   if (developer?.seated_after !== undefined) Object.assign(developer, { seat: undefined, seated_after: undefined });
 }
 
+/** What the developer has not handed in yet would end with its conversation. */
+export function keepStaged(task: Task): void {
+  task.patch = (mainStep(task, "develop")?.talk?.memo.staged as Task["patch"]) ?? task.patch;
+}
+
 /** A solo task that has outgrown its brief goes to the team, with what it has staged. */
 export function promote(change: Change, reason: string, news: string): void {
   const { task } = change;
@@ -108,7 +113,7 @@ export function takeBrief(change: Change, author: Step, brief: TeamBrief): void 
     grant(task, brief.tests_to_change);
     split(task, author, brief);
   } else if (task.decision?.shape === "solo" && pathsOf(brief).length > task.team.solo_max_files) {
-    task.patch = (author.talk?.memo.staged as Task["patch"]) ?? task.patch;
+    keepStaged(task);
     promote(
       change,
       `its brief names ${pathsOf(brief).length} files.`,

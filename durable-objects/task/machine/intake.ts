@@ -4,7 +4,7 @@ import type { StepOutput } from "#core/steps/index.ts";
 import { type Decision, decideShape } from "#core/team/signals.ts";
 import { bullets } from "#core/text.ts";
 import { notice, waitFor } from "./change.ts";
-import { isQuestion } from "./intent.ts";
+import { asksForTeam, isQuestion } from "./intent.ts";
 import { consult, followGraph, mainStep, openEdge, reopen, rewind } from "./plan.ts";
 import type { Change, Step, Task } from "./state.ts";
 
@@ -95,7 +95,8 @@ export function afterTriage(change: Change, step: Step, triage: Triage): void {
   const building = task.decision && task.decision.shape !== "question";
   if (!building || triage.flow !== "question") task.triage = triage;
   if (building || (task.decision && triage.flow === "question") || !task.base) return;
-  adopt(change, decideShape(triage, task.request, task.base.facts));
+  const team = triage.team || task.corrections.some(asksForTeam);
+  adopt(change, decideShape({ ...triage, team }, task.request, task.base.facts));
   if (triage.flow !== "question") raiseObstacles(change, obstaclesOf(task));
   if (triage.principal) callPrincipal(change, "Decide how this request should be approached.");
 }

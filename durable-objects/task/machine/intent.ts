@@ -41,7 +41,14 @@ export const isQuestion = (text: string): boolean =>
   /\?\s*$/.test(text) &&
   !/^\s*((can|could|would|will) (you|we)(?! (explain|tell|show|say))|(how|what) about|why not)\b/i.test(text);
 
+const asking = (what: string): RegExp => new RegExp(`(?<!(?:n['’]t|not|never|no need to) )\\b${what}`, "i");
+
+const FOR_PRINCIPAL = asking("(?:ask|consult|call|call in|bring in) the principal\\b");
 export const asksForPrincipal = (text: string): boolean =>
-  /(?<!(?:n['’]t|not|never|no need to) )\b(?:ask|consult|call|call in|bring in) the principal\b|(?:^|\s)@principal\b/i.test(
-    text,
-  );
+  FOR_PRINCIPAL.test(text) || /(?:^|\s)@principal\b/i.test(text);
+
+/** "Use the team's id" and "use a team lookup" are about the code. */
+const FOR_TEAM = asking(
+  "(?:use a|(?:bring in|call in|(?:give|hand) (?:this|it) to) (?:a|the)) (?:whole |full )?team(?:[.,;!?]|\\s*$| (?:for this|on this|please|instead)\\b)",
+);
+export const asksForTeam = (text: string): boolean => FOR_TEAM.test(text);

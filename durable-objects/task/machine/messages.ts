@@ -1,10 +1,10 @@
 import { isFinal } from "#core/schemas/task.ts";
 import { paragraphs, tagged } from "#core/text.ts";
 import { charged } from "./attempts.ts";
-import { approvalKey, grant, reviewAfresh } from "./briefing.ts";
+import { approvalKey, grant, keepStaged, promote, reviewAfresh } from "./briefing.ts";
 import { enter } from "./change.ts";
 import { callPrincipal, plannerOf, remap } from "./intake.ts";
-import { asksForPrincipal, endsInRetry, isQuestion, means } from "./intent.ts";
+import { asksForPrincipal, asksForTeam, endsInRetry, isQuestion, means } from "./intent.ts";
 import { openEntries, sendFixes } from "./ledger.ts";
 import { endTalk, mainStep, memberWith, newStep, reopen, rewind } from "./plan.ts";
 import type { Change, Task, Wait } from "./state.ts";
@@ -143,9 +143,15 @@ function respond(change: Change, text: string): string | undefined {
 
 /** Gives the reply, or nothing when a model has been asked for it. */
 export function hear(change: Change, text: string): string | undefined {
-  const { corrections } = change.task;
-  const before = corrections.length;
+  const { task } = change;
+  const before = task.corrections.length;
   const reply = respond(change, text);
-  if (corrections.length > before && asksForPrincipal(text)) callPrincipal(change, text);
-  return reply;
+  if (task.corrections.length === before) return reply;
+  const isPromoted = asksForTeam(text) && task.decision?.shape === "solo" && !task.merge;
+  if (isPromoted) {
+    keepStaged(task);
+    promote(change, "a person asked for a team.", tagged("correction", text));
+  }
+  if (asksForPrincipal(text)) callPrincipal(change, text);
+  return isPromoted ? "Noted. The team takes over, and its Tech Lead will plan the work." : reply;
 }
