@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { ROOT } from "../../cli/paths.ts";
 import { removeAll } from "../../containers/runner/workspace/files.ts";
 import { commitFiles, git, makeCheckout, scratch } from "../support/git.ts";
+import { serveGit } from "../support/http.ts";
 import { cleanEnv } from "../support/instance.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { scripted } from "../support/script.ts";
@@ -63,7 +64,10 @@ test.for(Object.keys(SOURCES))(
 
     const checkout = makeCheckout(FILES);
     const live = { ...own, ANTHROPIC_API_KEY: "key", ANTHROPIC_BASE_URL: model.url };
-    const task = JSON.parse(await run(checkout, [bin, "run", REQUEST, "--json"], live));
+    // One works on the checkout that it is in, the other on the same by its address.
+    const origin = await serveGit({ url: join(checkout, ".git") });
+    const [cwd, ...repo] = name === "a tarball" ? [checkout] : [folder, "--repo", origin.url];
+    const task = JSON.parse(await run(cwd, [bin, "run", REQUEST, "--json", ...repo], live));
     expect(git(checkout, "rev-parse", task.branch)).toBe(task.commit);
 
     const child = spawn(bin, ["start"], { cwd: folder, env: shell(own), stdio: ["ignore", "pipe", "inherit"] });

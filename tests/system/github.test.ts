@@ -136,6 +136,26 @@ describe.concurrent("with GitHub", () => {
     expect(hub.commentsOn(1)).toHaveLength(2);
   });
 
+  test("a canceled task is begun again by a retry in its thread, once", async ({ expect }) => {
+    const shop = await githubShop({ settings: { approval: "always" } });
+    await shop.label();
+    const first = await shop.nth(1);
+    await shop.comment(1, "@agentikas cancel");
+    await shop.reaches(first.id, ({ state }) => state === "canceled");
+    await shop.comment(1, "retry");
+    await shop.idle();
+    expect(await shop.tasks()).toHaveLength(1);
+
+    const retry = { comment: { id: shop.hub.nextId(), body: "@agentikas retry" } };
+    await Promise.all([1, 2].map(() => shop.comment(1, "", retry)));
+    const second = await shop.nth(2);
+    expect(second).toMatchObject({ request: first.request, waiting_for: "approval" });
+    await shop.comment(1, "approve");
+    await shop.reaches(second.id, ({ state }) => state === "completed");
+    expect(shop.hub.pulls).toMatchObject([{ body: expect.stringContaining("Closes #1") }]);
+    expect(await shop.tasks()).toHaveLength(2);
+  });
+
   test("a revoked token and a deleted issue lose nothing", async ({ expect }) => {
     const shop = await githubShop();
     const { hub } = shop;

@@ -181,6 +181,14 @@ test.concurrent("a leaked key is revoked by itself, and the log tells of it with
   expect(events).toContainEqual({ at: expect.any(String), event: "key-revoked", tenant: shop.id, key: id });
 });
 
+test.concurrent("the log names the tenant and the task whose state changed", async ({ expect }) => {
+  const shop = await shopTenant();
+  const { id } = await shop.run(REQUEST);
+  const lines = () => readFileSync(join(instance().home, "agentikas.log"), "utf8").split("\n");
+  const last = await until(() => lines().find((line) => line.includes(id) && line.includes('"completed"')));
+  expect(JSON.parse(last)).toMatchObject({ event: "task-state", tenant: shop.id, task: id, state: "completed" });
+});
+
 test.concurrent("the client waits out a rate limit, and says when an address is not Agentikas", async ({ expect }) => {
   let limited = false;
   const server = createServer(({ url }, response) => {

@@ -95,6 +95,17 @@ test.concurrent("a task's own cap holds it before any call, and the admin's ceil
   expect([task.waiting_for, shop.model.calls.length]).toEqual(["cap", 0]);
 });
 
+test.concurrent("a ceiling that is reached holds questions too, new or put to a task", async ({ expect }) => {
+  const shop = await shopTenant({ answer: { answer: "It adds the tax." } });
+  const done = await shop.run(REQUEST);
+  await setPolicy(shop, { ceilings: { month_usd: done.usage.usd / 2 } });
+  const calls = () => shop.model.calls.filter(({ tools }) => /triage|answer/.test(tools.join())).length;
+  const before = calls();
+  expect(await shop.say(done.id, "What does it do?")).toMatch(/cap|ceiling/);
+  expect(await shop.run("@backend where is the tax added?")).toMatchObject({ waiting_for: "cap" });
+  expect(calls()).toBe(before);
+});
+
 test.concurrent("secrets reach no prompt, log, artifact, export, commit or file on disk", async ({ expect }) => {
   const canaries = ["model-key", "git-password", "webhook-secret", "registry-token"].map(
     (name) => `canary-${name}-7f3a`,
