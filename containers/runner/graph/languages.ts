@@ -1,4 +1,4 @@
-import type { Language } from "../syntax/parse.ts";
+import { type Language, languageOf } from "../syntax/parse.ts";
 import { go } from "./imports/go.ts";
 import { javascript } from "./imports/javascript.ts";
 import type { ImportRules } from "./imports/layout.ts";
@@ -20,3 +20,6 @@ export const LANGUAGES: Record<Language, { queries: string[]; imports: ImportRul
   rust: { queries: ["rust"], imports: rust },
   php: { queries: ["php"], imports: php },
 };
+
+/** The language that the graph reads `path` as. */
+export const languageIn = (path: string): Language | undefined => languageOf(path);

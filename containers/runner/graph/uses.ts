@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { Tree } from "../codebase/tree.ts";
-import { type Language, languageOf } from "../syntax/parse.ts";
+import type { Language } from "../syntax/parse.ts";
 import { checkedUses } from "./checked-uses.ts";
 import { isScript, withCompiler } from "./compiler.ts";
 import type { Definition } from "./definitions.ts";
 import type { Graph } from "./graph.ts";
-import { LANGUAGES } from "./languages.ts";
+import { LANGUAGES, languageIn } from "./languages.ts";
 import { mayHave } from "./sketch.ts";
 import { isAccess, linesAt, offsetsOf } from "./words.ts";
 
@@ -28,7 +28,7 @@ export interface Naming {
 
 const FILES_PER_PAUSE = 250;
 
-const familyOf = (path: string): unknown => LANGUAGES[languageOf(path) as Language].imports;
+const familyOf = (path: string): unknown => LANGUAGES[languageIn(path) as Language].imports;
 
 /** Pauses often, so that the compiler is sent its next question and works meanwhile. */
 async function placesNaming(graph: Graph, name: string, definitions: Definition[]): Promise<Naming> {
