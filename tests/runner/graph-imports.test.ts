@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { openTree } from "../../containers/runner/codebase/tree.ts";
 import { graphOf } from "../../containers/runner/graph/graph.ts";
 import { testsReaching } from "../../containers/runner/graph/reach.ts";
+import { resolverFor } from "../../containers/runner/graph/resolve.ts";
 import { type Files, setUp } from "./support.ts";
 
 const json = JSON.stringify;
@@ -41,6 +42,59 @@ const CASES: Record<string, [Files, Record<string, string[]>]> = {
       "broken/package.json": '{"name": 7, "exports": [',
     },
     { "app/src/main.ts": ["app/src/db.ts", "app/src/types.ts", "app/src/view.tsx", "money/src/index.ts"] },
+  ],
+  "the scripts of components": [
+    {
+      "App.vue": `<template><p>import "./no"</p></template>
+        <!-- <script>import "./no"</script> -->
+        <script src="./a.ts" />
+        <script setup lang="ts" generic="T extends Map<K, V>">import Card from "./Card.svelte"; import "./Row"</script>
+        <style>@import "./no";</style>`,
+      "Row.vue": '<script lang="tsx">const row = <p>it\'s</p>;\nimport("./a")</script>',
+      "Card.svelte": `<script module>import "./a"</script><script>import "./b"</script>
+        <script type="text/template">import "./no"</script>{#await import("./Row.vue")}{/await}`,
+      "page.astro": '---\r\nimport "./a"\r\n---\r\n<hr>\r\n---\r\nimport "./no"\r\n<script>import "./b"</script>',
+      "a.ts": "",
+      "b.ts": "",
+      "no.ts": "",
+    },
+    {
+      "App.vue": ["Card.svelte", "Row.vue", "a.ts"],
+      "Row.vue": ["a.ts"],
+      "Card.svelte": ["Row.vue", "a.ts", "b.ts"],
+      "page.astro": ["a.ts", "b.ts"],
+    },
+  ],
+  "files for each platform, and what tests load": [
+    {
+      "app.ts": 'import "./map"; import "./pay"; import "./nav";',
+      "map.ios.tsx": "",
+      "map.android.tsx": "",
+      "map.test.tsx": "",
+      "pay.ts": "",
+      "pay.web.ts": "",
+      "nav.native.js": "",
+      "nav/index.js": "",
+      "nav/index.web.js": "",
+      "a.test.ts": `function load() {
+        jest.requireActual("./app");
+        await vi.importActual<Pay>("./pay.ts");
+        require.resolve("./map.ios");
+        path.resolve("./nav");
+      }`,
+    },
+    {
+      "app.ts": [
+        "map.android.tsx",
+        "map.ios.tsx",
+        "nav.native.js",
+        "nav/index.js",
+        "nav/index.web.js",
+        "pay.ts",
+        "pay.web.ts",
+      ],
+      "a.test.ts": ["app.ts", "map.ios.tsx", "pay.ts"],
+    },
   ],
   "Python packages": [
     {
@@ -88,6 +142,27 @@ const CASES: Record<string, [Files, Record<string, string[]>]> = {
       "tests/cart.rs": ["src/cart.rs", "src/lib.rs", "tests/common/mod.rs"],
     },
   ],
+  "Rust paths wherever they stand": [
+    {
+      "Cargo.toml": '[package]\nname = "shop"\n',
+      "src/lib.rs": "",
+      "src/user.rs": `use std::{no::Thing, no::{One}, no::Two as Three, no::*};
+        #[serde(with = "crate::a")]
+        struct S([u8; crate::b::MAXN]);
+        macro_rules! m { () => { $crate::c::f() } }
+        fn f() { all.map(crate::d::f); super::e::f::<u8>(); let crate::f::Kind::A = ::shop::g::B; }`,
+      ...Object.fromEntries([..."abcdefg", "user/no"].map((name) => [`src/${name}.rs`, ""])),
+    },
+    { "src/user.rs": [..."abcdefg", "lib"].map((name) => `src/${name}.rs`) },
+  ],
+  "PHP classes wherever they stand": [
+    {
+      "src/User.php": `<?php #[A(1)] class User { use Parts\\B;
+        function f($x) { try { return C::$v + ($x instanceof D) + ($x & No); } catch (E $e) {} } }`,
+      ...Object.fromEntries(["A", "Parts/B", "C", "D", "E", "No"].map((name) => [`src/${name}.php`, "<?php"])),
+    },
+    { "src/User.php": ["src/A.php", "src/C.php", "src/D.php", "src/E.php", "src/Parts/B.php"] },
+  ],
   "PHP namespaces": [
     {
       "composer.json": json({ autoload: { "psr-4": { "Shop\\": "src/" } } }),
@@ -107,6 +182,46 @@ it.each(Object.entries(CASES))("resolves %s", async (_, [files, expected]) => {
   const { importers } = await graphOf(await openTree(job, tree));
   const importsOf = (path: string) => [...importers.keys()].filter((target) => importers.get(target)?.has(path)).sort();
   expect(Object.fromEntries(Object.keys(expected).map((path) => [path, importsOf(path)]))).toEqual(expected);
+});
+
+describe("the targets of a specifier, likeliest first", () => {
+  const config = (to: string, ...others: string[]) =>
+    json({ compilerOptions: { paths: { "#/*": [to] } }, references: others.map((path) => ({ path })) });
+  const sources = ["main/log.ts", "web/log.ts", "other/only.ts", "other/util.ts", "e2e/util.ts", "src/util.ts"]
+    .concat(["src/old/util.ts", "src/Button.ts", "src/ui/components/Button.vue", "src/lib/db/index.ts"])
+    .concat(["src/promises.ts", "src/get.ts", "x/index.js", "x/index.d.ts", "x/m.mjs", "x/m.d.mts"]);
+  const files = {
+    "package.json": json({ name: "app", devDependencies: { lodash: "4" } }),
+    "tsconfig.json": json({ references: [{ path: "./tsconfig.node.json" }, { path: "other/tsconfig.lib.json" }] }),
+    "tsconfig.node.json": config("main/*", "tsconfig.web.json"),
+    "tsconfig.web.json": config("web/*", "tsconfig.node.json"),
+    "other/package.json": json({ name: "other" }),
+    "other/tsconfig.lib.json": config("./*"),
+    "e2e/package.json": json({ type: "module" }),
+    ...Object.fromEntries(sources.map((path) => [path, ""])),
+  };
+
+  it.each([
+    ["#/log", "web/a.ts", ["web/log.ts", "main/log.ts"]],
+    ["#/log", "main/a.ts", ["main/log.ts", "web/log.ts"]],
+    ["#/only", "web/a.ts", []],
+    ["@/util", "e2e/a.js", ["src/util.ts", "e2e/util.ts", "src/old/util.ts"]],
+    ["~/old/util.js", "src/a.js", ["src/old/util.ts"]],
+    ["~/util", "other/a.js", ["other/util.ts"]],
+    ["$lib/db", "src/A.svelte", ["src/lib/db/index.ts"]],
+    ["@components/Button", "src/a.js", ["src/ui/components/Button.vue", "src/Button.ts"]],
+    ["util", "src/a.js", []],
+    ["fs/promises", "src/a.js", []],
+    ["lodash/get", "src/a.js", []],
+    ["npm:underscore/get", "src/a.js", []],
+    ["./index.js", "x/a.ts", ["x/index.d.ts", "x/index.js"]],
+    ["./x", "a.tsx", ["x/index.d.ts", "x/index.js"]],
+    ["./m.mjs", "x/a.mts", ["x/m.d.mts", "x/m.mjs"]],
+    ["./index.js", "x/a.js", ["x/index.js", "x/index.d.ts"]],
+  ])("%s in %s", async (specifier, from, expected) => {
+    const { job, tree } = await setUp(files);
+    expect((await resolverFor(await openTree(job, tree)))(specifier, from)).toEqual(expected);
+  });
 });
 
 describe("the tests that reach a change", () => {
@@ -142,6 +257,17 @@ describe("the tests that reach a change", () => {
 
   it.each(["rates.csv", "src/deleted.js", "vitest.setup.js"])("are all of them for %s", async (path) => {
     expect(await reaching([path])).toHaveLength(3);
+  });
+
+  it("are found through components, of which one that no code imports may be in any template", async () => {
+    const components = {
+      "src/main.js": 'import "./App.vue";',
+      "src/App.vue": '<script>import "./mail.js";</script><template><Badge /></template>',
+      "src/Badge.vue": "<template><b /></template>",
+      "test/app.test.js": 'import "../src/App.vue";',
+    };
+    expect(await reaching(["src/mail.js"], components)).toEqual(["test/mail.test.js", "test/app.test.js"]);
+    expect(await reaching(["src/Badge.vue"], components)).toEqual(["test/app.test.js"]);
   });
 
   it("include a Rust file's own tests", async () => {

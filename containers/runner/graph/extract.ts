@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type Node, Query, type QueryCapture, type Tree } from "web-tree-sitter";
 import { deadline, type Language, languageOf, withTree } from "../syntax/parse.ts";
+import { componentOf, isComponent } from "./components.ts";
 import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
 import { lineBreaksOf } from "./prose.ts";
@@ -139,8 +140,21 @@ export function extractWhole(path: string, text: string): Promise<FileFacts> {
   );
 }
 
+/** The facts of its scripts. Its template counts as code, so that the names there are found. */
+async function extractComponent(path: string, text: string): Promise<FileFacts> {
+  const { script, extension, template, imports } = componentOf(path, text);
+  const facts = await extract(path + extension, script);
+  const markup = template.split("\n");
+  const code = facts.code
+    .split("\n")
+    .map((line, row) => line + (markup[row] ?? ""))
+    .join("\n");
+  return { ...facts, imports: [...new Set([...facts.imports, ...imports])], code, sketch: sketchOf(code) };
+}
+
 /** The same facts in about half the time, from the file's skeleton wherever that parses. */
 export async function extract(path: string, text: string): Promise<FileFacts> {
+  if (isComponent(path)) return extractComponent(path, text);
   const { shape } = LANGUAGES[languageOf(path) as Language];
   const lines = text.split("\n");
   const skeleton = shape && skeletonOf(text, lines, shape);

@@ -2,8 +2,8 @@ import { LRUCache } from "lru-cache";
 import { isTestPath } from "#core/policy/paths.ts";
 import { isVendored } from "../codebase/machine-made.ts";
 import { isFile, type Tree } from "../codebase/tree.ts";
-import { languageOf } from "../syntax/parse.ts";
 import type { CodeSymbol, FileFacts } from "./extract.ts";
+import { languageIn } from "./languages.ts";
 import { type Links, link, reachable } from "./links.ts";
 import { type Resolve, resolverFor } from "./resolve.ts";
 import { factsOf } from "./store.ts";
@@ -39,7 +39,7 @@ function stillHoldsTests(path: string, facts: FileFacts): boolean {
 
 async function build(tree: Tree): Promise<Graph> {
   const code = [...tree.entries.values()].filter(
-    (file) => isFile(file) && languageOf(file.path) && !isVendored(file.path),
+    (file) => isFile(file) && languageIn(file.path) && !isVendored(file.path),
   );
   const [files, resolve] = await Promise.all([factsOf(tree, code), resolverFor(tree)]);
   const importers = new Map<string, Set<string>>();

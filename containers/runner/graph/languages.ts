@@ -1,4 +1,5 @@
 import { type Language, languageOf } from "../syntax/parse.ts";
+import { isComponent } from "./components.ts";
 import { go } from "./imports/go.ts";
 import { javascript } from "./imports/javascript.ts";
 import type { ImportRules } from "./imports/layout.ts";
@@ -22,4 +23,4 @@ export const LANGUAGES: Record<Language, { queries: string[]; imports: ImportRul
 };
 
 /** The language that the graph reads `path` as. */
-export const languageIn = (path: string): Language | undefined => languageOf(path);
+export const languageIn = (path: string): Language | undefined => (isComponent(path) ? "typescript" : languageOf(path));

@@ -1,6 +1,7 @@
 import { isDocPath, isTestPath } from "#core/policy/paths.ts";
 import { openTree } from "../codebase/tree.ts";
 import type { JobContext } from "../context.ts";
+import { isComponent } from "./components.ts";
 import { dependents, type Graph, graphOf } from "./graph.ts";
 import { COMPUTED } from "./imports/layout.ts";
 
@@ -30,13 +31,22 @@ export function untraceableTests(graph: Graph): string[] {
   return tests;
 }
 
+/** A framework can register components by itself, so one that no code imports may be in the template of any other. */
+function affectedBy(graph: Graph, paths: string[]): string[] {
+  const isRegistered = (path: string): boolean =>
+    isComponent(path) && [...(graph.importers.get(path) ?? [])].every((user) => isTestPath(user));
+  const affected = [...dependents(graph, paths).keys()];
+  if (!affected.some(isRegistered)) return affected;
+  return [...affected, ...dependents(graph, graph.files.keys().filter(isComponent)).keys()];
+}
+
 /**
  * The test files that a change to `paths` could affect, nearest first. In doubt a test is included: a path that is
  * deleted, or is neither code nor prose, can be read by anything and so brings in every test.
  */
 export async function testsReaching(job: JobContext, tree: string, paths: string[]): Promise<string[]> {
   const graph = await graphOf(await openTree(job, tree));
-  const traced = [...dependents(graph, paths).keys()].filter((path) => graph.tests.has(path));
+  const traced = affectedBy(graph, paths).filter((path) => graph.tests.has(path));
   const changes = paths.filter((path) => !isDocPath(path));
   // Nothing imports a runner's set-up file, yet every test runs under it.
   const isSetUp = (path: string): boolean => !graph.importers.has(path) && /setup|config|bootstrap/i.test(path);

@@ -3,9 +3,8 @@ import { dirname } from "node:path/posix";
 import { LRUCache } from "lru-cache";
 import { isVendored } from "../codebase/machine-made.ts";
 import { isFile, readTexts, type Tree } from "../codebase/tree.ts";
-import { languageOf } from "../syntax/parse.ts";
 import { COMPUTED, type ImportRules, type Layout } from "./imports/layout.ts";
-import { LANGUAGES } from "./languages.ts";
+import { LANGUAGES, languageIn } from "./languages.ts";
 
 /** The files of the tree that `specifier` loads when `from` imports it. */
 export type Resolve = (specifier: string, from: string) => string[];
@@ -17,7 +16,7 @@ function resolverOver(layout: Layout): Resolve {
   const resolvers = new Map<ImportRules, Resolve>();
   const answers = new Map<string, string[]>();
   return (specifier, from) => {
-    const language = languageOf(from);
+    const language = languageIn(from);
     if (!language || specifier === COMPUTED) return [];
     // In Rust and Go the answer depends on the importing file itself; elsewhere, only on its folder.
     const key = `${language}\0${language === "rust" || language === "go" ? from : dirname(from)}\0${specifier}`;

@@ -52,6 +52,7 @@ export const javascriptShape: Shape = {
   opens: /^(?!.*\b(?:class|interface|switch|declare)\b).*(?:\)|=>|\b(?:else|try|do|finally)|\):[^){]*[\w>\]]) ?\{$/,
   telling: anyOf([
     raw`\b(?:function|class|import|export|require|proxyquire|rewire|esmock)\b`,
+    raw`\.(?:(?:require|import)(?:Actual|Mock)|createMockFromModule)\b`,
     raw`\b(?:interface|type|enum|namespace|module) +[\w$"']`,
     raw`\b(?:test|it|describe|suite|context)(?:\.\w+){0,3}[(<\x60]`,
     // An arrow that is no argument may get a name, and so may a body that belongs to no `if` or loop.

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Tree } from "../codebase/tree.ts";
 import type { TreeEntry } from "../context.ts";
@@ -30,7 +30,7 @@ const repositories = new LRUCache<string, Known>({
 });
 const turns = new Map<string, Promise<unknown>>();
 
-const keyOf = ({ path, blob }: TreeEntry): string => `${languageOf(path)}:${blob}`;
+const keyOf = ({ path, blob }: TreeEntry): string => `${languageOf(path) ?? extname(path)}:${blob}`;
 /**
  * A record is a line that ends in a tab, so one that a crash cut short is passed over. Records are written
  * synchronously: a large asynchronous write goes in pieces, between which another thread's batch can land.

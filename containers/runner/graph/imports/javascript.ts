@@ -1,10 +1,14 @@
-import { dirname } from "node:path/posix";
+import { isBuiltin } from "node:module";
+import { basename, dirname } from "node:path/posix";
 import { parse as parseJson } from "jsonc-parser";
 import * as z from "zod";
+import { languageOf } from "../../syntax/parse.ts";
+import { guesser } from "./guess.ts";
 import { ancestors, COMPUTED, type ImportRules, type Layout, manifestsNamed, under, unquote } from "./layout.ts";
 
 const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const Text = lenient(z.string());
+const Table = lenient(z.record(z.string(), z.unknown()));
 
 const Package = z
   .object({
@@ -14,14 +18,19 @@ const Package = z
     module: Text,
     types: Text,
     exports: z.unknown().optional(),
-    imports: lenient(z.record(z.string(), z.unknown())),
+    imports: Table,
+    dependencies: Table,
+    devDependencies: Table,
+    peerDependencies: Table,
+    optionalDependencies: Table,
   })
   .catch({});
 
 const Tsconfig = z
   .object({
     extends: lenient(z.union([z.string(), z.array(z.string())])),
-    compilerOptions: lenient(z.object({ baseUrl: Text, paths: lenient(z.record(z.string(), z.unknown())) })),
+    compilerOptions: lenient(z.object({ baseUrl: Text, paths: Table })),
+    references: lenient(z.array(z.object({ path: z.string() }))),
   })
   .catch({});
 
@@ -30,7 +39,9 @@ interface Aliases {
   paths?: { folder: string; table: Record<string, unknown> };
 }
 
-const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".d.ts"];
+const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".d.ts", ".vue", ".svelte"];
+/** React Native's bundler takes one of these for `./name`, according to the platform that it builds for. */
+const FOR_PLATFORM = /\.(ios|android|native|web)\.[jt]sx?$/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|lib|out)\/((esm|cjs|es|types)\/)?/;
 
 function* candidates(path: string, stem: string, flavour: string): Generator<string> {
@@ -38,6 +49,12 @@ function* candidates(path: string, stem: string, flavour: string): Generator<str
   yield `${stem}.${flavour}ts`;
   for (const extension of EXTENSIONS) yield stem + extension;
 }
+
+const packageNameIn = (specifier: string): string => /^(?:@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
+const declarationsOf = (path: string): string => path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
+
+/** How many folders two paths share. */
+const nearness = (a: string, b: string): number => ancestors(a).filter((folder) => b.startsWith(`${folder}/`)).length;
 
 /** Every string under nested conditions, since any of them may be the one that is loaded. */
 function targetsIn(value: unknown): string[] {
@@ -62,18 +79,43 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     manifestsNamed(layout, "package.json").map(([at, text]) => [at, Package.parse(parseJson(text))]),
   );
   const homes = Map.groupBy(packages.keys(), (folder) => packages.get(folder)?.name);
+  const declared = new Set(
+    packages.values().flatMap((manifest) =>
+      Object.keys({
+        ...manifest.dependencies,
+        ...manifest.devDependencies,
+        ...manifest.peerDependencies,
+        ...manifest.optionalDependencies,
+      }),
+    ),
+  );
+  const variants = Map.groupBy(
+    layout.paths.values().filter((path) => FOR_PLATFORM.test(path)),
+    (path) => path.replace(FOR_PLATFORM, ""),
+  );
+
+  /** A manifest with neither a name nor dependencies only sets options for its folder, such as `type`. */
+  const packageOf = (path: string): string | undefined =>
+    ancestors(path).find((folder) => {
+      const { name, dependencies, devDependencies } = packages.get(folder) ?? {};
+      return name ?? dependencies ?? devDependencies;
+    });
 
   /** The module at `path`, then its type declarations if they are a file apart. */
-  function file(path: string): string[] {
+  function plainFile(path: string): string[] {
     const [, stem = path, flavour = ""] = /^(.*?)(?:\.d)?\.([cm]?)[jt]sx?$/.exec(path) ?? [];
     const found = candidates(path, stem, flavour).find((name) => layout.paths.has(name));
     if (!found) return [];
-    const declarations = found.replace(/\.([cm]?)js$/, ".d.$1ts");
+    const declarations = declarationsOf(found);
     return declarations !== found && layout.paths.has(declarations) ? [found, declarations] : [found];
   }
 
   const either = (found: string[], otherwise: () => string[]): string[] => (found.length > 0 ? found : otherwise());
-  const fileOrIndex = (path: string): string[] => either(file(path), () => file(under(path, "index")));
+  const file = (path: string, otherwise = (): string[] => []): string[] => [
+    ...either(plainFile(path), otherwise),
+    ...(variants.get(path) ?? []),
+  ];
+  const fileOrIndex = (path: string): string[] => file(path, () => file(under(path, "index")));
 
   /** Manifests point at build output, which is made from `src`. */
   const built = (folder: string, targets: string[]): string[] =>
@@ -92,7 +134,7 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
 
   const modules = new Map<string, string[]>();
   function local(path: string): string[] {
-    const found = modules.get(path) ?? either(file(path), () => entry(path));
+    const found = modules.get(path) ?? file(path, () => entry(path));
     modules.set(path, found);
     return found;
   }
@@ -105,6 +147,13 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     );
   }
 
+  const tsconfigs = new Map(
+    layout.manifests
+      .entries()
+      .filter(([path]) => path.endsWith(".json"))
+      .map(([path, text]) => [path, Tsconfig.parse(parseJson(text))]),
+  );
+
   const aliases = new Map<string, Aliases>();
   function aliasesIn(config: string): Aliases {
     const known = aliases.get(config);
@@ -113,7 +162,7 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     const own: Aliases = {};
     aliases.set(config, own);
     const folder = dirname(config);
-    const { extends: parents = [], compilerOptions } = Tsconfig.parse(parseJson(layout.manifests.get(config) ?? ""));
+    const { extends: parents = [], compilerOptions } = tsconfigs.get(config) ?? {};
     for (const parent of [parents]
       .flat()
       .flatMap((name) => (name.startsWith(".") ? file(under(folder, name)) : workspace(name, config)))) {
@@ -124,23 +173,45 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     return own;
   }
 
+  const configsByFolder = new Map<string, string[]>();
+  /** A folder's configs and those that they refer to, but for projects with a folder of their own. */
+  function configsOf(folder: string): string[] {
+    const known = configsByFolder.get(folder);
+    if (known) return known;
+    const configs = new Set(["tsconfig.json", "tsconfig.app.json", "jsconfig.json"].map((name) => under(folder, name)));
+    for (const config of configs) {
+      for (const { path } of tsconfigs.get(config)?.references ?? []) {
+        const other = under(dirname(config), path);
+        if (basename(other) !== "tsconfig.json") configs.add(other);
+      }
+    }
+    const found = [...configs].filter((config) => tsconfigs.has(config));
+    configsByFolder.set(folder, found);
+    return found;
+  }
+
+  function aliasedBy(config: string, specifier: string): string[] {
+    const { baseUrl, paths } = aliasesIn(config);
+    const targets = paths ? mapped(paths.table, specifier).map((to) => under(baseUrl ?? paths.folder, to)) : [];
+    return [...targets, ...(baseUrl ? [under(baseUrl, specifier)] : [])].map(local).find((files) => files[0]) ?? [];
+  }
+
+  /** Configs side by side can give one alias two meanings. Both count, the one nearer to `from` first. */
   function aliased(specifier: string, from: string): string[] {
-    const configs = ancestors(from)
-      .flatMap((folder) => ["tsconfig.json", "tsconfig.app.json", "jsconfig.json"].map((name) => under(folder, name)))
-      .filter((path) => layout.manifests.has(path));
-    for (const { baseUrl, paths } of configs.map(aliasesIn)) {
-      const targets = paths ? mapped(paths.table, specifier).map((to) => under(baseUrl ?? paths.folder, to)) : [];
-      const found = [...targets, ...(baseUrl ? [under(baseUrl, specifier)] : [])].map(local).find((files) => files[0]);
-      if (found) return found;
+    for (const folder of ancestors(from)) {
+      const found = configsOf(folder)
+        .filter((config) => dirname(config) === folder || packageOf(config) === packageOf(from))
+        .flatMap((config) => aliasedBy(config, specifier));
+      if (found.length > 0) return found.sort((a, b) => nearness(from, b) - nearness(from, a));
     }
     return [];
   }
 
   function workspace(specifier: string, from: string): string[] {
-    const [, name, rest = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
+    const name = packageNameIn(specifier);
     const folders = (name && homes.get(name)) || [];
     const folder = folders.find((home) => ancestors(from).includes(home)) ?? folders[0];
-    return folder === undefined ? [] : exported(folder, `.${rest}`);
+    return folder === undefined ? [] : exported(folder, `.${specifier.slice(name.length)}`);
   }
 
   function subpathImport(specifier: string, from: string): string[] {
@@ -148,13 +219,30 @@ function resolver(layout: Layout): (specifier: string, from: string) => string[]
     return built(folder, mapped(packages.get(folder)?.imports ?? {}, specifier));
   }
 
-  return (written, from) => {
-    const specifier = written.replace(/\?.*/, "");
+  const placesFor = guesser(layout);
+  /** A bundler's aliases are set by code, which is not run. What names no known package may be one of them. */
+  function guessed(specifier: string, from: string): string[] {
+    const name = packageNameIn(specifier);
+    if (isBuiltin(specifier) || specifier.includes(":") || declared.has(name) || homes.has(name)) return [];
+    const home = packageOf(from);
+    return placesFor(specifier)
+      .flatMap(local)
+      .filter((path) => packageOf(path) === home);
+  }
+
+  function targets(specifier: string, from: string): string[] {
     if (/(^|\/)\.\.?$|^\..*\/$/.test(specifier)) return entry(under(dirname(from), specifier));
     if (specifier.startsWith(".")) return local(under(dirname(from), specifier));
     return either(aliased(specifier, from), () =>
-      (specifier.startsWith("#") ? subpathImport : workspace)(specifier, from),
+      either((specifier.startsWith("#") ? subpathImport : workspace)(specifier, from), () => guessed(specifier, from)),
     );
+  }
+
+  return (written, from) => {
+    const found = targets(written.replace(/\?.*/, ""), from);
+    if (languageOf(from) === "javascript") return found;
+    // TypeScript sees a script through the declarations beside it, so those come first.
+    return found.flatMap((path) => [declarationsOf(path), path].filter((name) => found.includes(name)));
   };
 }
 

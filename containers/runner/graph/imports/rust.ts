@@ -12,6 +12,9 @@ const Cargo = z.object({
 /** Files whose submodules lie beside them, not in a folder of their own name. */
 const OWNS_FOLDER = /(^|\/)((mod|lib|main|build)|(tests|examples|benches|bin)\/[^/]+)\.rs$/;
 
+/** A path directly under one of these is only a piece of the path that counts. */
+const HOLDS_PIECES = /^(scoped_(type_)?identifier|scoped_use_list|use_(list|as_clause|wildcard))$/;
+
 /** `a::{b, c::d}` is `a::b` and `a::c::d`. */
 function pathsIn(node: Node): string[] {
   if (node.type === "use_list") return node.namedChildren.flatMap(pathsIn);
@@ -34,9 +37,11 @@ function specifiers(node: Node): string[] {
       file ? `./${file}` : ["self", ...inlineModulesAround(node), node.childForFieldName("name")?.text].join("::"),
     ];
   }
+  if (HOLDS_PIECES.test(node.parent?.type ?? "")) return [];
   // A macro's arguments are not parsed, and `assert!(my_crate::f())` may be all that a test says.
   const paths = node.type === "token_tree" ? (node.text.match(/\b\w+(::\w+)+/g) ?? []) : pathsIn(node);
   return paths
+    .map((path) => path.replace(/^::/, ""))
     .filter((path) => /^[a-z_]/.test(path))
     .map((path) => (/^(self|super)\b/.test(path) ? ["self", ...inlineModulesAround(node), path].join("::") : path));
 }

@@ -28,5 +28,14 @@
   function: (identifier) @loader
   arguments: (arguments . (_) @import)
   (#any-of? @loader "require" "proxyquire" "rewire" "esmock"))
+; With type arguments, the grammar takes an `await` for a part of what is called.
+(call_expression
+  function: [(member_expression property: (_) @loader) (await_expression (member_expression property: (_) @loader))]
+  arguments: (arguments . (_) @import)
+  (#any-of? @loader "requireActual" "importActual" "requireMock" "importMock" "createMockFromModule"))
+(call_expression
+  function: (member_expression) @loader
+  arguments: (arguments . (string) @import)
+  (#any-of? @loader "require.resolve" "import.meta.resolve"))
 
 [(comment) (string_fragment) (regex_pattern)] @prose

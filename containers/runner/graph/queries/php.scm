@@ -14,7 +14,10 @@
 ; A class in the file's own namespace is used with no `use` line.
 (base_clause (_) @import)
 (class_interface_clause (_) @import)
-(use_declaration (name) @import)
+(use_declaration [(name) (qualified_name)] @import)
+(attribute . [(name) (qualified_name)] @import)
+(binary_expression operator: "instanceof" right: [(name) (qualified_name)] @import)
+(scoped_property_access_expression scope: [(name) (qualified_name)] @import)
 (named_type (_) @import)
 (object_creation_expression . [(name) (qualified_name)] @import)
 (scoped_call_expression scope: [(name) (qualified_name)] @import)

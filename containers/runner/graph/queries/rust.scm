@@ -16,9 +16,9 @@
 (mod_item !body) @import
 (use_declaration argument: (_) @import)
 (extern_crate_declaration name: (_) @import)
-(call_expression function: (scoped_identifier) @import)
-(macro_invocation macro: (scoped_identifier) @import)
-(scoped_type_identifier) @import
+[(scoped_identifier) (scoped_type_identifier)] @import
 (macro_invocation (token_tree) @import)
+(macro_rule right: (token_tree) @import)
+(attribute arguments: (token_tree) @import)
 
 [(line_comment) (block_comment) (string_literal) (raw_string_literal)] @prose
