@@ -2,8 +2,10 @@ import { readFileSync } from "node:fs";
 import { type Node, Query, type QueryCapture, type Tree } from "web-tree-sitter";
 import { deadline, type Language, languageOf, withTree } from "../syntax/parse.ts";
 import { componentOf, isComponent } from "./components.ts";
+import { type Declaration, declarationsIn, namesIn } from "./declarations.ts";
 import { COMPUTED, unquote } from "./imports/layout.ts";
 import { LANGUAGES } from "./languages.ts";
+import { preambleOf } from "./preamble.ts";
 import { lineBreaksOf } from "./prose.ts";
 import { skeletonOf } from "./skeleton.ts";
 import { sketchOf } from "./sketch.ts";
@@ -47,17 +49,13 @@ function queryFor(language: Language, tree: Tree): Query {
   return query;
 }
 
-const PREAMBLE = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#(?!!)|@)/;
-const TEST_MARK = /^\s*(#\[[\w:]*test\b|\* @test\b)/i;
+const TEST_MARK = /^(#\[[\w:]*test\b|\* @test\b)/i;
 
-function symbolAt(node: Node, name: Node, kind: Kind, owner: string | undefined, lines: string[]): CodeSymbol {
-  let top = node.startPosition.row;
-  let marked = false;
-  for (; top > 0 && PREAMBLE.test(lines[top - 1] ?? ""); top--) marked ||= TEST_MARK.test(lines[top - 1] ?? "");
+function symbolAt({ node, name }: Declaration, kind: Kind, owner: string | undefined, preamble: string[]): CodeSymbol {
   return {
     name: unquote(name.text).replace(/\s+/g, " ").slice(0, 120),
-    kind: marked ? "test" : kind,
-    start: top + 1,
+    kind: preamble.some((line) => TEST_MARK.test(line)) ? "test" : kind,
+    start: node.startPosition.row - preamble.length + 1,
     line: name.startPosition.row + 1,
     end: node.endPosition.row + 1,
     owner,
@@ -71,13 +69,18 @@ interface Placed {
   to: number;
 }
 
+/** A field that is declared among a constructor's parameters belongs to the class. */
+const canOwn = (outer: Placed, inner: Placed): boolean =>
+  (outer.to > inner.to || outer.from < inner.from) &&
+  !(inner.symbol.kind === "field" && /^(constructor|__construct)$/.test(outer.symbol.name));
+
 function withOwners(placed: Placed[]): CodeSymbol[] {
   const open: Placed[] = [];
   return placed
     .sort((a, b) => a.from - b.from || b.to - a.to)
     .map((next) => {
       while ((open.at(-1)?.to ?? Infinity) < next.to) open.pop();
-      next.symbol.owner ??= open.findLast(({ to, from }) => to > next.to || from < next.from)?.symbol.name;
+      next.symbol.owner ??= open.findLast((outer) => canOwn(outer, next))?.symbol.name;
       open.push(next);
       return next.symbol;
     });
@@ -99,6 +102,12 @@ function codeOutside(prose: Prose[], path: string, source: string): string {
   return `${code}${text.slice(at)}\n`;
 }
 
+/** `@name` is a name itself and `@names` holds some. With neither, the declarations lie within `node`. */
+function declarationsOf(node: Node, named: QueryCapture | undefined): Declaration[] {
+  if (!named) return declarationsIn(node);
+  return (named.name === "name" ? [named.node] : namesIn(named.node)).map((name) => ({ name, node }));
+}
+
 function factsIn(tree: Tree, path: string, lines: string[], codeOf: (prose: Prose[]) => string): FileFacts {
   const language = languageOf(path) as Language;
   const rules = LANGUAGES[language].imports;
@@ -110,24 +119,27 @@ function factsIn(tree: Tree, path: string, lines: string[], codeOf: (prose: Pros
   const matches = queryFor(language, tree).matches(tree.rootNode, { progressCallback: isLate });
   if (isLate()) return UNKNOWN;
   for (const { captures } of matches) {
-    let name: Node | undefined;
+    let named: QueryCapture | undefined;
     let owner: string | undefined;
     let whole: QueryCapture | undefined;
     for (const capture of captures) {
       const { name: label, node } = capture;
       if (label === "prose") prose.push([node.startIndex, node.endIndex]);
       else if (label === "import") for (const specifier of rules.specifiers(node)) imports.add(specifier);
-      else if (label === "name") name = node;
+      else if (label === "name" || label === "names") named = capture;
       else if (label === "owner") owner = node.text.match(/\w+/)?.[0];
       else if (KINDS.includes(label as Kind)) whole = capture;
     }
-    if (!name || !whole) continue;
-    const [kind, node] = [whole.name as Kind, whole.node];
-    // Several patterns can match one declaration; the kind listed first is the more telling.
-    const rival = symbols.get(name.startIndex);
-    if (rival && KINDS.indexOf(rival.symbol.kind) <= KINDS.indexOf(kind)) continue;
-    const symbol = symbolAt(node, name, kind, owner, lines);
-    symbols.set(name.startIndex, { symbol, from: node.startIndex, to: node.endIndex });
+    if (!whole) continue;
+    const kind = whole.name as Kind;
+    for (const declaration of declarationsOf(whole.node, named)) {
+      const { name, node } = declaration;
+      // Several patterns can match one declaration; the kind listed first is the more telling.
+      const rival = symbols.get(name.startIndex);
+      if (rival && KINDS.indexOf(rival.symbol.kind) <= KINDS.indexOf(kind)) continue;
+      const symbol = symbolAt(declaration, kind, owner, preambleOf(lines, node.startPosition.row, language));
+      symbols.set(name.startIndex, { symbol, from: node.startIndex, to: node.endIndex });
+    }
   }
   const code = codeOf(prose);
   return { symbols: withOwners([...symbols.values()]), imports: [...imports], code, sketch: sketchOf(code) };

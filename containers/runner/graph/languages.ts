@@ -13,7 +13,7 @@ import { goShape, javascriptShape, pythonShape, type Shape } from "./shapes.ts";
  * Rust and PHP have no shape, because nearly every block of theirs names something that counts as an import.
  */
 export const LANGUAGES: Record<Language, { queries: string[]; imports: ImportRules; shape?: Shape }> = {
-  javascript: { queries: ["javascript"], imports: javascript, shape: javascriptShape },
+  javascript: { queries: ["javascript", "javascript-only"], imports: javascript, shape: javascriptShape },
   typescript: { queries: ["javascript", "typescript"], imports: javascript, shape: javascriptShape },
   tsx: { queries: ["javascript", "typescript"], imports: javascript, shape: javascriptShape },
   python: { queries: ["python"], imports: python, shape: pythonShape },

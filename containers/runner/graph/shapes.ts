@@ -12,6 +12,8 @@ export interface Shape {
   opener: "{" | ":";
   /** The start of a statement that ends so, if its block holds statements. */
   opens: RegExp;
+  /** The same, for a statement whose block the queries look into unless it lies in another block. */
+  opensWithin?: RegExp;
   /** A line on which the language's queries could match something, were it among statements. */
   telling: RegExp;
   /** The start of a line that holds only data if it ends in a comma. Strings are cut down to one `"`. */
@@ -64,8 +66,8 @@ export const javascriptShape: Shape = {
     // The names that are imported or passed on.
     [/^(?:import|export) (?:type )?(?:[\w$]+,? )?(?:\{[\w\s$,]*\} |\* (?:as [\w$]+ )?)?from (?=["'])/gm, "import \n"],
     [/\{(?<=^export(?: type)? \{)[\w\s$,]+(?=\})/gm, "{\n"],
-    // Typed parameters.
-    [/\((?=\s*[\w$]+\??:)(?<=^[^\n'"`]{0,200})[^(){}='"`]*(?=\))/gm, "(\n"],
+    // Typed parameters. A constructor's can declare fields.
+    [/\((?=\s*[\w$]+\??:)(?<!constructor ?\()(?<=^[^\n'"`]{0,200})[^(){}='"`]*(?=\))/gm, "(\n"],
     // The type of a field, or what a type is an alias of. One that ends on a later line keeps that end.
     [new RegExp(raw`\??:(?<=${FIELD})(?:${PLAIN_TYPE})+(?=;\s)`, "gm"), ""],
     [new RegExp(raw`:(?<=${FIELD})(?:${PLAIN_TYPE}|\n\|)+(?=;\s)`, "gm"), ":\n_"],
@@ -106,8 +108,9 @@ export const pythonShape: Shape = {
     resume: (start) => RESUMED_F_STRINGS.get(/^\w+("""|'''|"|')/.exec(start)?.[1] ?? ""),
   },
   opener: ":",
-  opens: /^\s*(?:async|def|if|elif|else|for|while|with|try|except|finally)\b/,
-  telling: /\b(?:def|class|import|import_module|__import__)\b/,
+  opens: /^\s*(?:async|def|for|while)\b/,
+  opensWithin: /^\s*(?:if|elif|else|with|try|except|finally)\b/,
+  telling: /\b(?:def|class|import|import_module|__import__)\b|\btype \w+ ?[=[]/,
   item: /^(?:[bru]*"|[\d([{-]|\w+[=:(])/,
   details: [[/\((?<=^[ \t]{0,80}(?:async )?def \w+\()[^()"'\\]+\)/gm, "(\n)"]],
 };

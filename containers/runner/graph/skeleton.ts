@@ -55,6 +55,9 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
     }
   }
 
+  const opensBlock = (head: string): boolean =>
+    shape.opens.test(head) || (open.length > 0 && Boolean(shape.opensWithin?.test(head)));
+
   const codeLines = code.split("\n");
   // Without braces, a statement goes on while a bracket is open, and only its first line's indentation counts.
   let [head, previous, brackets, runsOn] = ["", "", 0, false];
@@ -83,7 +86,7 @@ function withoutStatements({ text, code }: Views, lines: string[], shape: Shape)
     runsOn = brackets > 0 || (line !== CONTINUED && line.endsWith("\\"));
     // Once the innermost statement is known to stay, so are all around it.
     if (lastTelling < (open.at(-1)?.statement?.row ?? -1) && shape.telling.test(lines[row] ?? "")) lastTelling = row;
-    if (!runsOn && line.endsWith(shape.opener) && shape.opens.test(head)) open.push({ depth: head.search(/\S/) });
+    if (!runsOn && line.endsWith(shape.opener) && opensBlock(head)) open.push({ depth: head.search(/\S/) });
     [lastFilled, previous] = [row, line];
   }
   closeFrom(0);

@@ -8,6 +8,7 @@ import type { TreeEntry } from "../context.ts";
 import { languageOf } from "../syntax/parse.ts";
 import { type FileFacts, UNKNOWN } from "./extract.ts";
 import { extractAll } from "./extract-all.ts";
+import { factsAt } from "./named-tests.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MEMORY_FILES = 60_000;
@@ -80,7 +81,7 @@ export function factsOf(tree: Tree, entries: TreeEntry[]): Promise<Map<string, F
   const { cacheDir } = tree.job;
   const turn = Promise.allSettled([turns.get(cacheDir)]).then(async () => {
     const known = await update(tree, entries);
-    return new Map(entries.map((entry) => [entry.path, known.get(keyOf(entry)) ?? UNKNOWN]));
+    return new Map(entries.map((entry) => [entry.path, factsAt(entry.path, known.get(keyOf(entry)) ?? UNKNOWN)]));
   });
   turns.set(cacheDir, turn);
   return turn.finally(() => turns.get(cacheDir) === turn && turns.delete(cacheDir));
@@ -96,5 +97,5 @@ export async function factsOfFew(tree: Tree, entries: TreeEntry[]): Promise<Map<
   await extractAll(tree, missing, async (batch, facts) => {
     for (const [index, { path }] of batch.entries()) found.set(path, JSON.parse(facts[index] as string));
   });
-  return found;
+  return new Map(found.entries().map(([path, facts]) => [path, factsAt(path, facts)]));
 }

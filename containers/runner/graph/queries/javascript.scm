@@ -6,7 +6,7 @@
 (method_definition name: (_) @name) @method
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @function
 (variable_declarator name: (identifier) @name value: (class)) @class
-(pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @method
+(pair key: [(property_identifier) (string)] @name value: [(arrow_function) (function_expression)]) @method
 (assignment_expression
   left: (member_expression property: (_) @name)
   right: [(arrow_function) (function_expression) (class)]
@@ -14,7 +14,17 @@
 (assignment_expression right: [(function_expression name: (_) @name) (class name: (_) @name)]) @function
 
 (program (_ (variable_declarator name: (identifier) @name) @variable) (#not-match? @variable "^\\S+ *= *require\\("))
-(export_statement declaration: (_ (variable_declarator name: (identifier) @name) @variable))
+(export_statement declaration: (_ (variable_declarator name: (_) @names) @variable))
+; Taking a module or another name apart defines nothing, and neither does handing a name on.
+(program
+  (_ (variable_declarator name: [(object_pattern) (array_pattern)] @names value: (_) @value) @variable)
+  (#not-match? @value "^(await\\s+)?[\\w$.]*($|(require|import|proxyquire|rewire|esmock)\\w*[(<])"))
+(program
+  (expression_statement
+    (assignment_expression left: (member_expression object: (_) @object property: (_) @name) right: (_) @value) @variable)
+  (#any-of? @object "exports" "module.exports")
+  (#not-match? @value "^([\\w$.]+\\s*=\\s*)*(void 0$|require\\(|(?!(true|false|null)$)[A-Za-z_$][\\w$]*$)")
+  (#not-match? @variable "^[\\w.]+(\\.[\\w$]+)\\s*=\\s*(?!process\\.env)[\\w$.]+\\1$"))
 
 (call_expression
   function: (_) @runner

@@ -7,6 +7,12 @@
 (enum_declaration name: (_) @name) @type
 (const_element . (name) @name) @variable
 (property_element name: (variable_name (name) @name)) @field
+(property_promotion_parameter name: [(variable_name (name) @name) (by_ref (variable_name (name) @name))]) @field
+(enum_case name: (_) @name) @field
+(function_call_expression
+  function: (_) @definer
+  arguments: (arguments . (argument [(string . (string_content) .) (encapsed_string . (string_content) .)] @name .))
+  (#any-of? @definer "define" "\\define")) @variable
 
 (namespace_use_clause) @import
 [(require_expression) (require_once_expression) (include_expression) (include_once_expression)] @import

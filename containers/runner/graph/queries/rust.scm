@@ -5,12 +5,13 @@
 (enum_item name: (_) @name) @type
 (union_item name: (_) @name) @type
 (type_item name: (_) @name) @type
+(associated_type name: (_) @name) @type
 (trait_item name: (_) @name) @type
 (field_declaration name: (_) @name) @field
 (enum_variant name: (_) @name) @field
 (const_item name: (_) @name) @variable
 (static_item name: (_) @name) @variable
-(impl_item type: [(type_identifier) @name (generic_type type: (_) @name)]) @impl
+(impl_item type: (_) @names) @impl
 (mod_item name: (_) @name body: (_)) @module
 
 (mod_item !body) @import
