@@ -250,6 +250,8 @@ describe("the tests that reach a change", () => {
   it.each([
     ["starts a program", 'import "node:child_process"; import "../src/mail.js";'],
     ["computes an import", 'import "../src/mail.js"; await import(`../src/${name}.js`);'],
+    ["imports by a glob", 'import "../src/mail.js"; import.meta.glob(["../src/*.js"]);'],
+    ["requires a folder", 'import "../src/mail.js"; require.context("../src", true);'],
     ["imports none of the code", 'await fetch("http://localhost:3000");'],
   ])("include one that %s", async (_, text) => {
     expect(await reaching(["src/tax.js"], { "test/blind.test.js": text })).toContain("test/blind.test.js");

@@ -65,6 +65,11 @@ it("finds each symbol again by the name that it gave it", async () => {
   expect(await ask("read_symbol", { name: "Cart::$total" })).toMatch(/^.Matched by name.*\n.*\n.*static .total/);
 });
 
+it("outlines a component, and a line with several symbols once", async () => {
+  const { ask } = await codebase({ "App.vue": '<b />\n<script lang="ts">\nenum Size { S, M }\n</script>\n' });
+  expect((await ask("outline", { path: "App.vue" })).split("\n").slice(1)).toEqual(["3-3 enum Size { S, M }"]);
+});
+
 it("counts a name in code, but not in comments, strings or longer names", async () => {
   const facts = await extract("a.js", "// tax é😀\r\n'tax';\r\n`tax ${tax}`;\r\ntaxes;\r\ntax(tax);");
   expect(linesAt(offsetsOf("tax", facts.code), facts.code)).toEqual([3, 5, 5]);
@@ -147,6 +152,17 @@ describe("graph questions", () => {
       /exact.*\n.*\n.*\nuse-queue.js\n2:queue.drain\(\);$/,
     );
   });
+
+  it.each(["find_symbol", "read_symbol", "references", "impact"])(
+    "says in %s that it answers for another owner",
+    async (question) => {
+      expect(await repo.ask(question, { name: "Basket.clear" })).toMatch(
+        /^.Basket defines no clear of its own. This is about Cart.clear, Screen.clear instead/,
+      );
+      for (const name of ["Cart.clear", "clear", "cart.tax"])
+        expect(await repo.ask(question, { name })).not.toContain("defines no");
+    },
+  );
 
   it("says that other languages are matched by name", async () => {
     expect(await repo.ask("impact", { name: "tax", path: "tool.py" })).toMatch(/matched by name: 1]\ntool.py bill:5$/);
@@ -305,7 +321,7 @@ describe("exact uses", () => {
     };
     const { ask } = await codebase(files);
     expect(await ask("impact", { name: "Cart.constructor" })).toMatch(
-      /exact.*\nuse.ts:2 Big.constructor:6\n.*by name.*\nloose.js make:1$/,
+      /exact.*\nuse.ts:2 Big:4 Big.constructor:6\n.*by name.*\nloose.js make:1$/,
     );
     expect(await ask("impact", { name: "Cart.__init__" })).toMatch(/by name.*\ncart.py:7 Cart:1$/);
   });

@@ -4,7 +4,7 @@ import { dependents, type Graph, graphOf, qualified } from "../graph/graph.ts";
 import { untraceableTests } from "../graph/reach.ts";
 import { type Places, usesOf } from "../graph/uses.ts";
 import { LIST_CHARS, listing } from "./listing.ts";
-import { located } from "./symbols.ts";
+import { located, ofOthers } from "./symbols.ts";
 import { fileAt, linesOf, readTexts, type Tree } from "./tree.ts";
 
 const BY_IMPORTS = "exact, from static imports";
@@ -56,6 +56,7 @@ async function subject(tree: Tree, written: string, path: string | undefined): P
   const name = definitions[0]?.symbol.name ?? splitName(written).name;
   const { exact, byName } = await usesOf(tree, graph, name, definitions);
   const heading = [
+    ...ofOthers(written, definitions),
     listing(definitions.map(located), "", 600) || `No definition of ${written} was found${path ? ` in ${path}` : ""}.`,
     ...(definitions.length > 1 ? ["[Uses of all of these follow. Give a path, or Class.method, for one.]"] : []),
   ];

@@ -18,12 +18,15 @@ export interface Islands {
   common: ReadonlySet<string>;
 }
 
-/** Whether a file may declare a global or add to another module. In doubt it may. */
-function isAmbient(path: string, code: string): boolean {
-  if (/\bdeclare\s+(global|module)\b|\bexport\s+as\s+namespace\b/.test(code)) return true;
-  if (/\bfrom\s*["']/.test(code) || (/jsx?$/.test(path) && COMMON_JS.test(code))) return false;
-  return !/^[ \t]*export [\w{]/m.test(code) || /\b(namespace|module)\s+[\w$]/.test(code);
+/** In doubt it is not, but a script whose names are global. */
+export function isModule(path: string, code: string): boolean {
+  if (/\bfrom\s*["']/.test(code) || (/jsx?$/.test(path) && COMMON_JS.test(code))) return true;
+  return /^[ \t]*export [\w{]/m.test(code) && !/\b(namespace|module)\s+[\w$]/.test(code);
 }
+
+/** Whether a file may declare a global or add to another module. */
+const isAmbient = (path: string, code: string): boolean =>
+  !isModule(path, code) || /\bdeclare\s+(global|module)\b|\bexport\s+as\s+namespace\b/.test(code);
 
 function commonFiles({ files }: Graph, paths: string[], importers: Links): Set<string> {
   const imported = new Map<string, Set<string>>();

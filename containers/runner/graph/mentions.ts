@@ -1,5 +1,5 @@
 import type { Node } from "typescript/ast";
-import type { Symbol as Meaning, Project } from "typescript/async";
+import type { Symbol as Meaning, NodeHandle, Project } from "typescript/async";
 import type { Definition } from "./definitions.ts";
 import { type Compiled, ROOT } from "./program.ts";
 import type { Places } from "./uses.ts";
@@ -11,7 +11,12 @@ export interface Mention {
   line: number;
   offset: number;
   meaning?: Meaning;
+  /** If a search has given it. */
+  node?: Node;
 }
+
+/** The same in every program. */
+export const identityOf = ({ path, index }: NodeHandle): string => `${index} ${path}`;
 
 export function placesOf(found: Mention[]): Places {
   const byPath = Map.groupBy(found, ({ path }) => path);

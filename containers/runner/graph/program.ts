@@ -34,11 +34,12 @@ export async function compile(api: API, graph: Graph, texts: Map<string, string>
     const containingDirectory = dirname(`${ROOT}/${path}`);
     const ofTypes = text.matchAll(TYPE_IMPORT).map(([, specifier]) => specifier as string);
     for (const moduleName of new Set([...(graph.files.get(path)?.imports ?? []), ...ofTypes])) {
-      const target = graph.resolve(moduleName, path).find((file) => texts.has(file));
-      if (!target) continue;
-      const result = { resolvedFileName: `${ROOT}/${target}` };
-      resolutions.set(`${containingDirectory}\0${moduleName}`, { moduleName, containingDirectory, result });
-      link(importers, target, path);
+      const targets = graph.resolve(moduleName, path).filter((file) => texts.has(file));
+      for (const target of targets) link(importers, target, path);
+      const key = `${containingDirectory}\0${moduleName}`;
+      // A folder has one answer, and TypeScript's may be a declaration file, without which it would lose its types.
+      if (targets.length === 0 || (resolutions.has(key) && !/tsx?$/.test(path))) continue;
+      resolutions.set(key, { moduleName, containingDirectory, result: { resolvedFileName: `${ROOT}/${targets[0]}` } });
     }
   }
   const compilerOptions = {

@@ -1,6 +1,6 @@
 const IN_COMMENT = /^\s*(\*|\/\/(?!\/))/;
-/** A tag or a link, either end of a comment, or a string that goes on in the next line. */
-const TELLING = /@|\/\*|\*\/|\\\s*$/;
+/** A tag, code between JSX tags, either end of a comment, or a string that goes on in the next line. */
+const TELLING = /[@{<]|\/\*|\*\/|\\\s*$/;
 
 /**
  * A script without the lines of comments that only people read, every other line in its place. The compiler's search

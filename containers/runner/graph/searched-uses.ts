@@ -1,13 +1,12 @@
 import type { Node } from "typescript/ast";
 import type { NodeHandle, Project, ReferencedSymbolEntry } from "typescript/async";
-import { inCode, type Mention, mentionsAt, mentionsIn, nodeAt, withMeanings } from "./mentions.ts";
+import { carrierOf } from "./carriers.ts";
+import { identityOf, inCode, type Mention, mentionsAt, mentionsIn, nodeAt, withMeanings } from "./mentions.ts";
 import { type Compiled, ROOT } from "./program.ts";
-import type { Naming } from "./uses.ts";
+import type { Question } from "./uses.ts";
 
 /** Each definition can cost the compiler one search. */
 export const MAX_SEARCHES = 20;
-
-const identityOf = ({ path, index }: NodeHandle): string => `${index} ${path}`;
 
 /** What a search found in each file of the tree, once each. */
 function hitsOf({ texts }: Compiled, groups: ReferencedSymbolEntry[]): [string, NodeHandle[]][] {
@@ -36,15 +35,10 @@ async function withoutOverloads(defined: Mention[]): Promise<Iterable<Mention>> 
   return new Map(defined.map((mention) => [isValue(mention) ? mention.meaning : mention, mention])).values();
 }
 
-interface Sought {
-  name: string;
-  named: Promise<Naming>;
-}
-
 async function searchIn(
   project: Project,
   compiled: Compiled,
-  { name, named }: Sought,
+  { name, named }: Question,
   defined: Mention[],
 ): Promise<Mention[]> {
   const ast = await import("typescript/ast");
@@ -52,18 +46,6 @@ async function searchIn(
   for (const mention of await withoutOverloads(defined)) {
     const node = await nodeAt(project, mention);
     if (node) starts.add(node);
-  }
-
-  /** The property that hands `node` on, as in `{ parse: parse }` or `exports.parse = parse`. Its uses count too. */
-  function handedOnAs(node: Node): Node | undefined {
-    const { parent } = node;
-    if (ast.isShorthandPropertyAssignment(parent)) return node;
-    if (ast.isPropertyAssignment(parent) && parent.initializer === node) return parent.name;
-    const assigned =
-      ast.isBinaryExpression(parent) &&
-      parent.right === node &&
-      parent.operatorToken.kind === ast.SyntaxKind.EqualsToken;
-    return assigned && ast.isPropertyAccessExpression(parent.left) ? parent.left.name : undefined;
   }
 
   /** A hit has no position until its file's whole syntax tree is fetched, which costs more than the search. */
@@ -77,14 +59,14 @@ async function searchIn(
 
     await project.program.getSourceFile(`${ROOT}/${path}`);
     const nodes = (await Promise.all(hits.map((hit) => hit.resolve(project)))).flatMap((node) => node ?? []);
-    for (const property of nodes.map(handedOnAs)) {
-      if (property?.getText() === name && starts.size < MAX_SEARCHES) starts.add(property);
+    nodes.sort((a, b) => a.pos - b.pos);
+    // A property that hands it on, as in `{ parse }`, may be used through an interface that its object implements.
+    for (const carrier of nodes.map((node) => carrierOf(ast, node))) {
+      const isProperty = carrier?.kind === "property" && carrier.name.getText() === name;
+      if (isProperty && starts.size < MAX_SEARCHES) starts.add(carrier.name);
     }
-    return mentionsAt(
-      compiled,
-      path,
-      nodes.map((node) => node.getStart()).sort((a, b) => a - b),
-    );
+    const offsets = nodes.map((node) => node.getStart());
+    return mentionsAt(compiled, path, offsets).map((mention, at) => ({ ...mention, node: nodes[at] }));
   }
 
   const found: Mention[][] = [];
@@ -97,10 +79,10 @@ async function searchIn(
 }
 
 /** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
-export async function searchedUses(compiled: Compiled, sought: Sought, defined: Mention[]): Promise<Mention[]> {
+export async function searchedUses(compiled: Compiled, question: Question, defined: Mention[]): Promise<Mention[]> {
   const island = await compiled.islandOf(defined.map(({ path }) => path));
-  const found = island && (await searchIn(island, compiled, sought, defined));
+  const found = island && (await searchIn(island, compiled, question, defined));
   // What a global declares, such as an interface that the member implements, can be used on any island.
   if (found && !found.some(({ path }) => compiled.common.has(path))) return found;
-  return searchIn(compiled.project, compiled, sought, defined);
+  return searchIn(compiled.project, compiled, question, defined);
 }

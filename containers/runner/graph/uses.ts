@@ -3,8 +3,11 @@ import type { Tree } from "../codebase/tree.ts";
 import type { Language } from "../syntax/parse.ts";
 import { checkedUses } from "./checked-uses.ts";
 import { isScript, withCompiler } from "./compiler.ts";
-import type { Definition } from "./definitions.ts";
-import type { Graph } from "./graph.ts";
+import { type Definition, symbolsWhere } from "./definitions.ts";
+import type { CodeSymbol } from "./extract.ts";
+import { type Graph, qualified } from "./graph.ts";
+import { declarationsOf } from "./imports/javascript.ts";
+import { isModule } from "./islands.ts";
 import { LANGUAGES, languageIn } from "./languages.ts";
 import { mayHave } from "./sketch.ts";
 import { isAccess, linesAt, offsetsOf } from "./words.ts";
@@ -26,7 +29,16 @@ export interface Naming {
   accesses: Places;
 }
 
+export interface Question {
+  graph: Graph;
+  /** As it stands where it is used. */
+  name: string;
+  definitions: Definition[];
+  named: Promise<Naming>;
+}
+
 const FILES_PER_PAUSE = 250;
+const DECLARATIONS = /\.d\.([cm]?)ts$/;
 
 const familyOf = (path: string): unknown => LANGUAGES[languageIn(path) as Language].imports;
 
@@ -57,14 +69,35 @@ function wordFor(name: string, definitions: Definition[]): string {
   return /^\[.*?([\w$]+)\]$/.exec(name)?.[1] ?? name.replace(/^#/, "");
 }
 
+/** What `a.js` defines, TypeScript knows only as `a.d.ts` declares it, and the other way round. */
+function withTwins(graph: Graph, definitions: Definition[]): Definition[] {
+  const twins = definitions.flatMap(({ path, symbol }) => {
+    const twin = DECLARATIONS.test(path) ? path.replace(DECLARATIONS, ".$1js") : declarationsOf(path);
+    return graph.files.has(twin) && twin !== path
+      ? symbolsWhere(graph, (other) => qualified(other) === qualified(symbol), twin)
+      : [];
+  });
+  return [...new Map([...definitions, ...twins].map((one) => [`${one.symbol.line} ${one.path}`, one])).values()];
+}
+
+/** Scripts without imports or exports share one scope, where the checker takes two of a name for one. */
+function clashes(graph: Graph, { path, symbol }: Definition): boolean {
+  const isLoose = (file: string): boolean =>
+    isScript(file) && !DECLARATIONS.test(file) && !isModule(file, graph.files.get(file)?.code ?? "");
+  if (!isLoose(path)) return false;
+  const isRival = ({ name, owner, kind }: CodeSymbol): boolean =>
+    !owner && name === (symbol.owner ?? symbol.name) && /function|class|variable/.test(kind);
+  return symbolsWhere(graph, isRival).some((rival) => rival.path !== path && isLoose(rival.path));
+}
+
 export async function usesOf(tree: Tree, graph: Graph, name: string, definitions: Definition[]): Promise<Uses> {
   const word = wordFor(name, definitions);
   const named = placesNaming(graph, word, definitions);
   // The checker cannot search for a computed name.
   const scripts = definitions.filter(({ path }) => isScript(path) && !name.startsWith("["));
-  const question = { name: name === "constructor" ? word : name, definitions: scripts, named };
-  const checked =
-    scripts.length > 0 && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
+  const question = { graph, name: name === "constructor" ? word : name, definitions: withTwins(graph, scripts), named };
+  const isClear = scripts.length > 0 && !scripts.some((definition) => clashes(graph, definition));
+  const checked = isClear && (await withCompiler(tree, graph, (compiled) => checkedUses(compiled, question)));
   const uses = checked || { byName: (await named).all };
   for (const { path, symbol } of definitions) {
     for (const places of [uses.exact, uses.byName]) {

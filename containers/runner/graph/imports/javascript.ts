@@ -50,8 +50,8 @@ function* candidates(path: string, stem: string, flavour: string): Generator<str
   for (const extension of EXTENSIONS) yield stem + extension;
 }
 
-const packageNameIn = (specifier: string): string => /^(?:@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
-const declarationsOf = (path: string): string => path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
+export const packageNameIn = (specifier: string): string => /^(?:@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
+export const declarationsOf = (path: string): string => path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
 
 /** How many folders two paths share. */
 const nearness = (a: string, b: string): number => ancestors(a).filter((folder) => b.startsWith(`${folder}/`)).length;

@@ -47,5 +47,7 @@
   function: (member_expression) @loader
   arguments: (arguments . (string) @import)
   (#any-of? @loader "require.resolve" "import.meta.resolve"))
+; These load files by a pattern, so what is called stands for a computed import.
+(call_expression function: (member_expression) @import (#any-of? @import "import.meta.glob" "require.context"))
 
 [(comment) (string_fragment) (regex_pattern)] @prose
