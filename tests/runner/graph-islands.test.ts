@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
 import { codebase } from "./codebase-support.ts";
 
-/** Each is declared under `shop/`, and used from the folder `big/`, though nothing that runs there imports it. */
+/** Each is declared under `shop/`, and used in another project. */
 const SEEN = {
   "a global variable": {
     "shop/a/lib.ts": "export class A {\n  viaGlobal() {}\n}",
@@ -36,17 +36,35 @@ const SEEN = {
     "shop/g/lib.js": "export class G {\n  viaTag() {}\n}",
     "big/g.js": '/** @import { G } from "../shop/g/lib.js" */ export default (/** @type {G} */ g) => g.viaTag();',
   },
+  "the interface of a package that both use": {
+    "shop/i/lib.ts": 'import type { Base } from "base";\nexport class I implements Base {\n  viaPackage() {}\n}',
+    "base/package.json": '{ "name": "base" }',
+    "base/index.ts": "export interface Base {\n  viaPackage(): void;\n}",
+    "big/i.ts": 'export default (one: import("base").Base) => one.viaPackage();',
+  },
+  "a package that imports it": {
+    "shop/j/index.ts": "export class J {\n  viaImport() {}\n}",
+    "shop/j/package.json": '{ "name": "j" }',
+    "mid/j.ts": 'import { J } from "j"; new J().viaImport();',
+  },
   "a script of plain JavaScript": {
     "shop/h/lib.js": "class H {\n  viaPlain() {}\n}",
     "big/h.js": "export default new H().viaPlain();",
   },
 };
 
+/** Large enough that each is a project of its own. */
+const PADDING = { big: 800, base: 100, mid: 100, "shop/i": 100, "shop/j": 100 };
+
 let repo;
 
 beforeAll(async () => {
   repo = await codebase({
-    ...Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`big/f${at}.ts`, `export const f${at} = 1;`])),
+    ...Object.fromEntries(
+      Object.entries(PADDING).flatMap(([folder, length]) =>
+        Array.from({ length }, (_, at) => [`${folder}/f${at}.ts`, "export {};"]),
+      ),
+    ),
     ...Object.assign({}, ...Object.values(SEEN)),
     "big/same.d.ts": "declare function same<T>(one: T): T;",
     "big/map.ts": "export const gone = new Map().delete(1);",

@@ -1,21 +1,27 @@
-// The compiler's search visits every file of its program that has the name. Where a tree holds projects that import
-// nothing from each other, each can be searched in a program of its own.
+// The compiler's search visits every file of its program that has the name. Where a tree holds several projects, what
+// one declares can be searched for in a program of that project, those that import it, and what they need.
 import { dirname } from "node:path/posix";
 import type { Graph } from "./graph.ts";
 import { type Links, link, reachable } from "./links.ts";
 
 /** In fewer files, a search costs less than a second program. */
 const MIN_FILES = 1000;
-/** Islands too small for this many to fill the tree count as one. */
-const MAX_ISLANDS = 16;
+/** Projects too small for this many to fill the tree count as one. */
+const MAX_PROJECTS = 16;
 
 const COMMON_JS = /(?<![\w$.])(require\(["']|(module\.exports|exports\.\w+) = )/;
 
-export interface Islands {
-  /** Those with at most half of the files. */
-  small: ReadonlySet<string>[];
-  /** What any file can see without an import. */
-  common: ReadonlySet<string>;
+export interface Imports {
+  importers: Links;
+  /** Folders that a relative import joins, both ways. A project is what these hold together. */
+  neighbours: Links;
+}
+
+export interface Island {
+  /** All that its program needs: at most half of the tree. */
+  files: string[];
+  /** Those whose declarations no file outside can see. */
+  hidden: ReadonlySet<string>;
 }
 
 /** In doubt it is not, but a script whose names are global. */
@@ -28,37 +34,58 @@ export function isModule(path: string, code: string): boolean {
 const isAmbient = (path: string, code: string): boolean =>
   !isModule(path, code) || /\bdeclare\s+(global|module)\b|\bexport\s+as\s+namespace\b/.test(code);
 
-function commonFiles({ files }: Graph, paths: string[], importers: Links): Set<string> {
-  const imported = new Map<string, Set<string>>();
-  for (const [path, users] of importers) for (const user of users) link(imported, user, path);
-  const ambient = paths.filter((path) => isAmbient(path, files.get(path)?.code ?? ""));
-  return new Set(reachable(imported, ambient).keys());
+/** For each path, a name for its project. */
+function projectsOf(paths: string[], neighbours: Links): Map<string, string> {
+  const firsts = new Map<string, string>();
+  const groups = Map.groupBy(paths, (path) => {
+    const folder = dirname(path);
+    if (!firsts.has(folder)) for (const joined of reachable(neighbours, [folder]).keys()) firsts.set(joined, folder);
+    return firsts.get(folder) as string;
+  });
+  return new Map(
+    [...groups].flatMap(([name, held]) =>
+      held.map((path) => [path, held.length * MAX_PROJECTS > paths.length ? name : ""]),
+    ),
+  );
 }
 
-/** Imports join whole folders, since the compiler is told for each folder what they resolve to. */
-function groupsOf(paths: string[], importers: Links): string[][] {
-  const folders = new Map(paths.map((path) => [path, dirname(path)]));
-  const folderOf = (path: string): string => folders.get(path) as string;
-  const neighbours = new Map<string, Set<string>>();
-  for (const [path, users] of importers) {
-    for (const user of users) {
-      link(neighbours, folderOf(path), folderOf(user));
-      link(neighbours, folderOf(user), folderOf(path));
+/** Gives the island that hides all of some paths, if there is one, and for the same projects always the same. */
+export function islandFinder(
+  graph: Graph,
+  paths: string[],
+  { importers, neighbours }: Imports,
+): (declaring: string[]) => Island | undefined {
+  if (paths.length < MIN_FILES) return () => undefined;
+  const projects = projectsOf(paths, neighbours);
+  const projectOf = (path: string): string => projects.get(path) as string;
+  const [imported, users] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
+  for (const [path, all] of importers) {
+    for (const user of all) {
+      link(imported, user, path);
+      link(users, projectOf(path), projectOf(user));
     }
   }
-  const firsts = new Map<string, string>();
-  for (const folder of folders.values()) {
-    if (!firsts.has(folder)) for (const joined of reachable(neighbours, [folder]).keys()) firsts.set(joined, folder);
-  }
-  const groups = Map.groupBy(paths, (path) => firsts.get(folderOf(path))).values();
-  const { own = [], pooled = [] } = Object.groupBy(groups, ({ length }) =>
-    length * MAX_ISLANDS > paths.length ? "own" : "pooled",
-  );
-  return [...own, pooled.flat()];
-}
 
-export function islandsOf(graph: Graph, paths: string[], importers: Links): Islands {
-  const groups = paths.length < MIN_FILES ? [] : groupsOf(paths, importers);
-  const small = groups.filter(({ length }) => length > 0 && length * 2 <= paths.length).map((group) => new Set(group));
-  return { small, common: small.length > 0 ? commonFiles(graph, paths, importers) : new Set() };
+  /** What any file can see without an import. */
+  let common: ReadonlyMap<string, number> | undefined;
+  function islandOf(names: string[]): Island | undefined {
+    const own = paths.filter((path) => names.includes(projectOf(path)));
+    if (own.length * 2 > paths.length) return undefined;
+    common ??= reachable(
+      imported,
+      paths.filter((path) => isAmbient(path, graph.files.get(path)?.code ?? "")),
+    );
+    const needed = reachable(imported, [...own, ...common.keys()]);
+    if (needed.size * 2 > paths.length) return undefined;
+    return { files: paths.filter((path) => needed.has(path)), hidden: new Set(own).difference(common) };
+  }
+
+  const islands = new Map<string, Island | undefined>();
+  return (declaring) => {
+    const names = [...reachable(users, declaring.map(projectOf)).keys()].sort();
+    const key = names.join("\0");
+    if (!islands.has(key)) islands.set(key, islandOf(names));
+    const island = islands.get(key);
+    return declaring.every((path) => island?.hidden.has(path)) ? island : undefined;
+  };
 }

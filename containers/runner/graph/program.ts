@@ -1,11 +1,14 @@
 import { dirname } from "node:path/posix";
 import type { API, CreateSnapshotProgramParams, Project } from "typescript/async";
 import type { Graph } from "./graph.ts";
-import { islandsOf } from "./islands.ts";
+import { type Island, islandFinder } from "./islands.ts";
 import { type Links, link } from "./links.ts";
 
 /** Where the tree lies in the compiler's in-memory file system. */
 export const ROOT = "/tree";
+
+/** Each has a checker, and so a copy of the types that it has met. */
+const MAX_ISLANDS = 8;
 
 export interface Compiled {
   project: Project;
@@ -13,9 +16,7 @@ export interface Compiled {
   /** As in the graph, and by the imports that only types go through. */
   importers: Links;
   /** A much smaller program, if there is one, with every file that can see what `paths` declare. */
-  islandOf(paths: string[]): Promise<Project> | undefined;
-  /** What any file can see without an import. Every program has it. */
-  common: ReadonlySet<string>;
+  islandOf(paths: string[]): Promise<{ project: Project; hidden: Island["hidden"] } | undefined>;
 }
 
 /** An import in JSDoc, or a module that is added to. Nothing runs through these, so the graph does not have them. */
@@ -29,13 +30,17 @@ export async function compile(api: API, graph: Graph, texts: Map<string, string>
   const { createFileSystemWithLib } = await import("typescript/fs");
   const { JsxEmit, ModuleKind, ScriptTarget } = await import("typescript/async");
   const resolutions = new Map<string, { moduleName: string; containingDirectory: string; result: object }>();
-  const importers = new Map<string, Set<string>>();
+  const [importers, neighbours] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
   for (const [path, text] of texts) {
-    const containingDirectory = dirname(`${ROOT}/${path}`);
+    const [folder, containingDirectory] = [dirname(path), dirname(`${ROOT}/${path}`)];
     const ofTypes = text.matchAll(TYPE_IMPORT).map(([, specifier]) => specifier as string);
     for (const moduleName of new Set([...(graph.files.get(path)?.imports ?? []), ...ofTypes])) {
       const targets = graph.resolve(moduleName, path).filter((file) => texts.has(file));
       for (const target of targets) link(importers, target, path);
+      for (const target of moduleName.startsWith(".") ? targets : []) {
+        link(neighbours, folder, dirname(target));
+        link(neighbours, dirname(target), folder);
+      }
       const key = `${containingDirectory}\0${moduleName}`;
       // A folder has one answer, and TypeScript's may be a declaration file, without which it would lose its types.
       if (targets.length === 0 || (resolutions.has(key) && !/tsx?$/.test(path))) continue;
@@ -65,17 +70,17 @@ export async function compile(api: API, graph: Graph, texts: Map<string, string>
   });
   const project = snapshot.getProjects()[0] as Project;
 
-  const { small, common } = islandsOf(graph, paths, importers);
-  const projects = new Map<ReadonlySet<string>, Promise<Project>>();
-  async function projectOf(island: ReadonlySet<string>): Promise<Project> {
-    const program = programOf(paths.filter((path) => island.has(path) || common.has(path)));
-    const next = await snapshot.update({ createPrograms: [program] });
+  const findIsland = islandFinder(graph, paths, { importers, neighbours });
+  const projects = new Map<Island, Promise<Project>>();
+  async function projectOf({ files }: Island): Promise<Project> {
+    const next = await snapshot.update({ createPrograms: [programOf(files)] });
     return next.getProjects().find(({ id }) => id !== project.id) as Project;
   }
-  function islandOf(declaring: string[]): Promise<Project> | undefined {
-    const island = small.find((files) => declaring.every((path) => files.has(path) && !common.has(path)));
-    if (island && !projects.has(island)) projects.set(island, projectOf(island));
-    return island && projects.get(island);
+  async function islandOf(declaring: string[]): ReturnType<Compiled["islandOf"]> {
+    const island = findIsland(declaring);
+    if (!island || (!projects.has(island) && projects.size >= MAX_ISLANDS)) return undefined;
+    if (!projects.has(island)) projects.set(island, projectOf(island));
+    return { hidden: island.hidden, project: await (projects.get(island) as Promise<Project>) };
   }
-  return { project, texts, importers, islandOf, common };
+  return { project, texts, importers, islandOf };
 }

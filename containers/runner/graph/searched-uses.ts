@@ -81,8 +81,8 @@ async function searchIn(
 /** The compiler's own search, which follows other names, inheritance and objects' shapes. `defined` have meanings. */
 export async function searchedUses(compiled: Compiled, question: Question, defined: Mention[]): Promise<Mention[]> {
   const island = await compiled.islandOf(defined.map(({ path }) => path));
-  const found = island && (await searchIn(island, compiled, question, defined));
-  // What a global declares, such as an interface that the member implements, can be used on any island.
-  if (found && !found.some(({ path }) => compiled.common.has(path))) return found;
+  const found = island && (await searchIn(island.project, compiled, question, defined));
+  // What others can see too, such as an interface that the member implements, can be used anywhere.
+  if (found?.every(({ path }) => island?.hidden.has(path))) return found;
   return searchIn(compiled.project, compiled, question, defined);
 }
