@@ -110,7 +110,7 @@ export async function followedUses(
   let leads = definitions.some(mayBeExported)
     ? defined.map((mention) => ({ word: name, mention, isShared: true }))
     : [];
-  for (let fresh = uses; fresh.length + leads.length > 0; leads = []) {
+  for (let fresh = [...found.values()]; fresh.length + leads.length > 0; leads = []) {
     const trails = await Promise.all(fresh.map(trailAt));
     leads.push(...trails.flatMap((trail) => trail.leads));
     const starts = leads.map(({ mention }) => mention);

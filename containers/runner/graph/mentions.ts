@@ -1,4 +1,4 @@
-import type { Node } from "typescript/ast";
+import type { Node, SourceFile } from "typescript/ast";
 import type { Symbol as Meaning, NodeHandle, Project } from "typescript/async";
 import type { Definition } from "./definitions.ts";
 import { type Compiled, ROOT } from "./program.ts";
@@ -35,10 +35,20 @@ export function mentionsIn(compiled: Compiled, name: string, path: string): Ment
   return mentionsAt(compiled, path, offsetsOf(name, compiled.texts.get(path) ?? ""));
 }
 
+const sources = new WeakMap<Project, Map<string, Promise<SourceFile | undefined>>>();
+
+/** The compiler's client keeps a syntax tree once it has it, but fetches it anew for each who asks before then. */
+export function syntaxOf(project: Project, path: string): Promise<SourceFile | undefined> {
+  const known = sources.get(project) ?? new Map<string, Promise<SourceFile | undefined>>();
+  const source = known.get(path) ?? project.program.getSourceFile(`${ROOT}/${path}`);
+  sources.set(project, known.set(path, source));
+  return source;
+}
+
 /** The name that stands there, or the constructor. Other keywords, like comments, are no nodes that the compiler knows. */
 export async function nodeAt(project: Project, { path, offset }: Mention): Promise<Node | undefined> {
   const ast = await import("typescript/ast");
-  const source = await project.program.getSourceFile(`${ROOT}/${path}`);
+  const source = await syntaxOf(project, path);
   const node = source && ast.getTouchingPropertyName(source, offset);
   if (!node || node.getStart() > offset) return undefined;
   if (node.kind === ast.SyntaxKind.ConstructorKeyword) return node.parent;

@@ -1,7 +1,16 @@
 import type { Node } from "typescript/ast";
 import type { NodeHandle, Project, ReferencedSymbolEntry } from "typescript/async";
 import { carrierOf } from "./carriers.ts";
-import { identityOf, inCode, type Mention, mentionsAt, mentionsIn, nodeAt, withMeanings } from "./mentions.ts";
+import {
+  identityOf,
+  inCode,
+  type Mention,
+  mentionsAt,
+  mentionsIn,
+  nodeAt,
+  syntaxOf,
+  withMeanings,
+} from "./mentions.ts";
 import { type Compiled, ROOT } from "./program.ts";
 import type { Question } from "./uses.ts";
 
@@ -57,7 +66,7 @@ async function searchIn(
     );
     if (members.length === hits.length) return members;
 
-    await project.program.getSourceFile(`${ROOT}/${path}`);
+    await syntaxOf(project, path);
     const nodes = (await Promise.all(hits.map((hit) => hit.resolve(project)))).flatMap((node) => node ?? []);
     nodes.sort((a, b) => a.pos - b.pos);
     // A property that hands it on, as in `{ parse }`, may be used through an interface that its object implements.
