@@ -181,6 +181,25 @@ it.each([
     },
   ],
   [
+    "a pattern on an untyped value, for a method",
+    "Repo.find",
+    {
+      "lib.ts": "export class Repo {\n  find() {}\n}",
+      "use.ts":
+        'import { use } from "dependency";\nconst { find } = use(); // by name\nconst { a, find: b } = use(); // by name\nuse({ a, find });',
+      "typed.ts": "export const { find } = [1];",
+    },
+  ],
+  [
+    "a pattern on an untyped value, for a function",
+    "tax",
+    {
+      "lib.js": "export function tax() {}",
+      "use.js":
+        'const { tax } = jest.requireActual("./lib.js"); // by name\ntax(); // by name\nexport const f = (tax) => tax;',
+    },
+  ],
+  [
     "a declared module",
     "tax",
     {

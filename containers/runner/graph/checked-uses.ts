@@ -15,23 +15,35 @@ interface Answer {
   untyped: Mention[];
 }
 
-const withoutMeaning = (mentions: Mention[]): Mention[] => mentions.filter(({ meaning }) => !meaning);
+/** Those without a meaning, and the variables that a pattern takes from a value without a type. */
+async function untypedAmong({ project, texts }: Compiled, mentions: Mention[]): Promise<Mention[]> {
+  const { SymbolFlags, TypeFlags } = await import("typescript/async");
+  const taken = mentions.flatMap(({ path, offset, meaning }) => {
+    const text = texts.get(path) ?? "";
+    return meaning && meaning.flags & SymbolFlags.Variable && text[offset - 1] !== "." && isAccess(offset, text)
+      ? meaning
+      : [];
+  });
+  const types = taken.length > 0 ? await project.checker.getTypeOfSymbol(taken) : [];
+  const untyped = new Set(taken.filter((_, at) => (types[at]?.flags ?? 0) & TypeFlags.Any));
+  return mentions.filter(({ meaning }) => !meaning || untyped.has(meaning));
+}
 
 /**
- * A member always needs the search, so meanwhile the checker is asked only about what that cannot find: `value.name`
- * on a value without a type.
+ * A member always needs the search, so meanwhile the checker is asked only about what that cannot find: the name
+ * as it is taken from a value without a type.
  */
 async function ofMember(compiled: Compiled, question: Question, defined: Mention[]): Promise<Answer> {
-  const accesses = question.named.then(({ accesses }) => {
+  const asked = question.named.then(async ({ accesses }) => {
     const mentions = [...accesses.keys()].flatMap((path) => mentionsIn(compiled, question.name, path));
     const candidates = mentions.filter(({ path, offset }) => isAccess(offset, compiled.texts.get(path) ?? ""));
-    return withMeanings(compiled, inCode(candidates, accesses));
+    return untypedAmong(compiled, await withMeanings(compiled, inCode(candidates, accesses)));
   });
-  const [found, asked] = await Promise.all([searchedUses(compiled, question, defined), accesses]);
+  const [found, untyped] = await Promise.all([searchedUses(compiled, question, defined), asked]);
   // What becomes of a field's value is no use of the field.
   const isData = question.definitions.every(({ symbol }) => symbol.kind === "field");
   const uses = isData ? found : await followedUses(compiled, question, defined, found);
-  return { uses, untyped: withoutMeaning(asked) };
+  return { uses, untyped };
 }
 
 /** Whether the import that begins at or after this mention names a file of the tree, and no dependency. */
@@ -62,7 +74,7 @@ async function ofOther(compiled: Compiled, question: Question, defined: Mention[
     ({ meaning }) => meaning,
   );
   const own = [...lost.values()].filter(([first]) => first && isOwnImport(compiled, question, first));
-  return { uses, untyped: inCode([...withoutMeaning(mentions), ...own.flat()], named) };
+  return { uses, untyped: inCode([...(await untypedAmong(compiled, mentions)), ...own.flat()], named) };
 }
 
 /** The search for a constructor finds `super()` and `new this()`, but follows its class only through ES imports. */

@@ -25,7 +25,7 @@ export interface Uses {
 /** Where a name stands in code, in files of any language. */
 export interface Naming {
   all: Places;
-  /** As in `value.name`. */
+  /** Where it is taken from a value. */
   accesses: Places;
 }
 

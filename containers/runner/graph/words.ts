@@ -12,11 +12,14 @@ export function offsetsOf(name: string, text: string): number[] {
   return found;
 }
 
-/** Whether what stands at `offset` follows a dot, as in `value.name`. */
+/** Whether what stands at `offset` is taken from a value, as in `value.name` or `const { name } = value`. */
 export function isAccess(offset: number, text: string): boolean {
   let at = offset - 1;
   while (text.charCodeAt(at) <= 32) at--;
-  return text[at] === "." && text[at - 1] !== ".";
+  if (text[at] !== "{" && text[at] !== ",") return text[at] === "." && text[at - 1] !== ".";
+  const before = text.slice(Math.max(0, at - 300), at + 1);
+  const brace = before.lastIndexOf("{");
+  return brace > before.lastIndexOf("}") && /\b(const|let|var)\s?$/.test(before.slice(Math.max(0, brace - 7), brace));
 }
 
 /** The line of each of these ascending offsets. Only a line feed ends a line. */
