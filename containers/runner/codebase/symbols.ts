@@ -1,5 +1,5 @@
 import { AgentikasError } from "#core/errors.ts";
-import { type Definition, definitionsOf, splitName, symbolsWhere } from "../graph/definitions.ts";
+import { type Definition, definitionsOf, isVerbatim, splitName, symbolsWhere } from "../graph/definitions.ts";
 import { graphOf, qualified } from "../graph/graph.ts";
 import { languageIn } from "../graph/languages.ts";
 import { factsOfFew } from "../graph/store.ts";
@@ -33,7 +33,7 @@ export async function outline(tree: Tree, { path }: { path: string }): Promise<s
 export function ofOthers(written: string, definitions: Definition[]): string[] {
   const { name, owner } = splitName(written);
   const isOthers = ({ symbol }: Definition): boolean =>
-    symbol.owner !== undefined && symbol.owner !== owner && ![symbol.name, qualified(symbol)].includes(written.trim());
+    symbol.owner !== undefined && symbol.owner !== owner && !isVerbatim(written.trim(), symbol);
   if (!owner || definitions.length === 0 || !definitions.every(isOthers)) return [];
   const names = [...new Set(definitions.map(({ symbol }) => qualified(symbol)))];
   return [`[${owner} defines no ${name} of its own. This is about ${names.slice(0, 5).join(", ")} instead.]`];

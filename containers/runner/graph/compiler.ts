@@ -48,22 +48,14 @@ export async function withCompiler<Result>(
   const key = `${tree.job.cacheDir}\0${tree.id}`;
   let session = sessions.get(key);
   if (!session) {
-    const isRead = (path: string): boolean => Boolean(graph.files.get(path)?.code);
-    const scripts = [...tree.entries.values()].filter(({ path }) => isScript(path) && isRead(path));
+    const codeOf = (path: string): string => graph.files.get(path)?.code ?? "";
+    const scripts = [...tree.entries.values()].filter(({ path }) => isScript(path) && codeOf(path));
     if (scripts.reduce((bytes, { size }) => bytes + size, 0) > MAX_SOURCE_BYTES) return undefined;
     const api = new API({ cwd: "/", runExternalCode: false, useCaseSensitiveFileNames: true });
-    const compiled = readTexts(tree, scripts).then((texts) =>
-      compile(
-        api,
-        graph,
-        new Map(
-          scripts.map(({ path }, index) => [
-            path,
-            withoutRemarks(texts[index] ?? "", graph.files.get(path)?.code ?? ""),
-          ]),
-        ),
-      ),
-    );
+    const compiled = readTexts(tree, scripts).then((texts) => {
+      const lean = scripts.map(({ path }, index) => [path, withoutRemarks(texts[index] ?? "", codeOf(path))] as const);
+      return compile(api, graph, new Map(lean));
+    });
     session = { api, compiled, users: 1 };
     sessions.set(key, session);
   }

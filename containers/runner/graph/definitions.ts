@@ -33,18 +33,19 @@ export function symbolsWhere(graph: Graph, wanted: (symbol: CodeSymbol) => boole
   return found.sort((a, b) => a.rank - b.rank);
 }
 
+/** As an answer gives it. A quoted name, or the title of the test that holds it, can have dots and brackets of its own. */
+export const isVerbatim = (whole: string, symbol: CodeSymbol): boolean =>
+  whole.endsWith(symbol.name) && (whole === symbol.name || whole === qualified(symbol));
+
 export function definitionsOf(graph: Graph, written: string, within?: string): Definition[] {
   const { name, owner } = splitName(written);
   const whole = written.trim();
-  // As an answer gives it. A quoted name, or the title of the test that holds it, can have dots and brackets of its own.
-  const isVerbatim = (symbol: CodeSymbol): boolean =>
-    whole.endsWith(symbol.name) && (whole === symbol.name || whole === qualified(symbol));
   const named = symbolsWhere(
     graph,
-    (symbol) => (symbol.name === name || isVerbatim(symbol)) && symbol.kind !== "impl" && symbol.kind !== "test",
+    (symbol) => (symbol.name === name || isVerbatim(whole, symbol)) && symbol.kind !== "impl" && symbol.kind !== "test",
     within,
   );
   // What stands before the dot may be a module or a variable, which is no symbol's owner.
-  const meant = named.filter(({ symbol }) => isVerbatim(symbol) || (owner && symbol.owner === owner));
+  const meant = named.filter(({ symbol }) => isVerbatim(whole, symbol) || (owner && symbol.owner === owner));
   return meant.length > 0 ? meant : named;
 }

@@ -6,7 +6,16 @@ import { carrierOf, isWholeModule } from "./carriers.ts";
 import type { Definition } from "./definitions.ts";
 import type { Graph } from "./graph.ts";
 import { reachable } from "./links.ts";
-import { identityOf, type Mention, mentionsAt, mentionsIn, nodeAt, withMeanings } from "./mentions.ts";
+import {
+  identityOf,
+  isDeclaredAt,
+  type Mention,
+  mentionsAt,
+  mentionsIn,
+  nodeAt,
+  nodeOf,
+  withMeanings,
+} from "./mentions.ts";
 import type { Compiled } from "./program.ts";
 import { mayHave } from "./sketch.ts";
 import type { Question } from "./uses.ts";
@@ -25,7 +34,7 @@ async function sourceOf({ project }: Compiled, meaning: Meaning): Promise<Meanin
   if (meaning.flags & SymbolFlags.Alias) return checker.getAliasedSymbol(meaning);
   const [declaration] = meaning.declarations;
   const kinds = [ast.SyntaxKind.ShorthandPropertyAssignment, ast.SyntaxKind.BindingElement];
-  const node = declaration && kinds.includes(declaration.kind) ? await declaration.resolve(project) : undefined;
+  const node = declaration && kinds.includes(declaration.kind) ? await nodeOf(project, declaration) : undefined;
   if (!node || !ast.isBindingElement(node)) return node && checker.getShorthandAssignmentValueSymbol(node);
   const key = node.propertyName ?? node.name;
   if (!key || node.dotDotDotToken || !ast.isObjectBindingPattern(node.parent)) return undefined;
@@ -67,10 +76,14 @@ export async function followedUses(
   const candidates = new Map<string, Mention[]>();
   const sources = new Map<Meaning, Promise<Meaning | undefined>>();
 
+  function declare(mentions: Mention[]): void {
+    for (const { meaning } of mentions) for (const one of meaning?.declarations ?? []) declared.add(identityOf(one));
+  }
+
   async function isCarried({ meaning }: Mention): Promise<boolean> {
     const seen = new Set<Meaning>();
     for (let next = meaning; next && !seen.has(next); next = await sources.get(next)) {
-      if (next.declarations.some((declaration) => declared.has(identityOf(declaration)))) return true;
+      if (isDeclaredAt(declared, next)) return true;
       if (!sources.has(next)) sources.set(next, sourceOf(compiled, next));
       seen.add(next);
     }
@@ -94,15 +107,14 @@ export async function followedUses(
     // The search has followed the imports and exports that it found.
     const isDone = use.node && ast.isImportOrExportSpecifier(use.node.parent);
     const carrier = node && !isDone ? carrierOf(ast, node) : undefined;
-    const leads = (carrier ? mentionsAt(compiled, use.path, [carrier.name.getStart()]) : []).map((mention) => ({
-      mention,
-      word: carrier?.name.getText() ?? "",
-      isShared: carrier?.kind !== "variable",
-    }));
-    return { leads, requires: node && isWholeModule(ast, node) ? requiresOf(compiled, graph, use.path) : [] };
+    const requires = node && isWholeModule(ast, node) ? requiresOf(compiled, graph, use.path) : [];
+    if (!carrier) return { leads: [], requires };
+    const [word, isShared] = [carrier.name.getText(), carrier.kind !== "variable"];
+    const mentions = mentionsAt(compiled, use.path, [carrier.name.getStart()]);
+    return { leads: mentions.map((mention) => ({ word, mention, isShared })), requires };
   }
 
-  for (const { meaning } of defined) for (const one of meaning?.declarations ?? []) declared.add(identityOf(one));
+  declare(defined);
   const mayBeExported = ({ path, symbol }: Definition): boolean => {
     const { code = "", symbols = [] } = graph.files.get(path) ?? {};
     return /\bexports\b/.test(code) && !symbols.some(({ name, kind }) => kind === "class" && name === symbol.owner);
@@ -115,7 +127,7 @@ export async function followedUses(
     leads.push(...trails.flatMap((trail) => trail.leads));
     const starts = leads.map(({ mention }) => mention);
     await withMeanings(compiled, [...starts, ...leads.flatMap(candidatesFor)]);
-    for (const { meaning } of starts) for (const one of meaning?.declarations ?? []) declared.add(identityOf(one));
+    declare(starts);
 
     const open = [...candidates.values()].flat().filter((mention) => !found.has(placeOf(mention)));
     // Inside a comment, the checker can answer for the token that follows.

@@ -11,7 +11,7 @@ const MAX_PROJECTS = 16;
 
 const COMMON_JS = /(?<![\w$.])(require\(["']|(module\.exports|exports\.\w+) = )/;
 
-export interface Imports {
+interface Imports {
   importers: Links;
   /** Folders that a relative import joins, both ways. A project is what these hold together. */
   neighbours: Links;

@@ -18,6 +18,9 @@ export interface Mention {
 /** The same in every program. */
 export const identityOf = ({ path, index }: NodeHandle): string => `${index} ${path}`;
 
+export const isDeclaredAt = (declared: ReadonlySet<string>, { declarations }: Meaning): boolean =>
+  declarations.some((declaration) => declared.has(identityOf(declaration)));
+
 export function placesOf(found: Mention[]): Places {
   const byPath = Map.groupBy(found, ({ path }) => path);
   return new Map(
@@ -38,17 +41,22 @@ export function mentionsIn(compiled: Compiled, name: string, path: string): Ment
 const sources = new WeakMap<Project, Map<string, Promise<SourceFile | undefined>>>();
 
 /** The compiler's client keeps a syntax tree once it has it, but fetches it anew for each who asks before then. */
-export function syntaxOf(project: Project, path: string): Promise<SourceFile | undefined> {
+function syntaxOf(project: Project, file: string): Promise<SourceFile | undefined> {
   const known = sources.get(project) ?? new Map<string, Promise<SourceFile | undefined>>();
-  const source = known.get(path) ?? project.program.getSourceFile(`${ROOT}/${path}`);
-  sources.set(project, known.set(path, source));
+  const source = known.get(file) ?? project.program.getSourceFile(file);
+  sources.set(project, known.set(file, source));
   return source;
+}
+
+export async function nodeOf(project: Project, handle: NodeHandle): Promise<Node | undefined> {
+  await syntaxOf(project, handle.path);
+  return handle.resolve(project);
 }
 
 /** The name that stands there, or the constructor. Other keywords, like comments, are no nodes that the compiler knows. */
 export async function nodeAt(project: Project, { path, offset }: Mention): Promise<Node | undefined> {
   const ast = await import("typescript/ast");
-  const source = await syntaxOf(project, path);
+  const source = await syntaxOf(project, `${ROOT}/${path}`);
   const node = source && ast.getTouchingPropertyName(source, offset);
   if (!node || node.getStart() > offset) return undefined;
   if (node.kind === ast.SyntaxKind.ConstructorKeyword) return node.parent;

@@ -4,11 +4,12 @@ import { carrierOf } from "./carriers.ts";
 import {
   identityOf,
   inCode,
+  isDeclaredAt,
   type Mention,
   mentionsAt,
   mentionsIn,
   nodeAt,
-  syntaxOf,
+  nodeOf,
   withMeanings,
 } from "./mentions.ts";
 import { type Compiled, ROOT } from "./program.ts";
@@ -29,10 +30,7 @@ function hitsOf({ texts }: Compiled, groups: ReferencedSymbolEntry[]): [string, 
 async function takenForMembers(compiled: Compiled, mentions: Mention[], declared: Set<string>): Promise<Mention[]> {
   const { SymbolFlags } = await import("typescript/async");
   return (await withMeanings(compiled, mentions)).filter(
-    ({ meaning }) =>
-      meaning &&
-      meaning.flags & SymbolFlags.ClassMember &&
-      meaning.declarations.some((declaration) => declared.has(identityOf(declaration))),
+    ({ meaning }) => meaning && meaning.flags & SymbolFlags.ClassMember && isDeclaredAt(declared, meaning),
   );
 }
 
@@ -66,8 +64,7 @@ async function searchIn(
     );
     if (members.length === hits.length) return members;
 
-    await syntaxOf(project, path);
-    const nodes = (await Promise.all(hits.map((hit) => hit.resolve(project)))).flatMap((node) => node ?? []);
+    const nodes = (await Promise.all(hits.map((hit) => nodeOf(project, hit)))).flatMap((node) => node ?? []);
     nodes.sort((a, b) => a.pos - b.pos);
     // A property that hands it on, as in `{ parse }`, may be used through an interface that its object implements.
     for (const carrier of nodes.map((node) => carrierOf(ast, node))) {
