@@ -81,6 +81,8 @@ test("what cannot start says why", async () => {
   const { url, close } = await startModelServer(() => ({}));
   const broken = scratch();
   writeFileSync(join(broken, "team.yaml"), "tiers: {}");
+  // As rustup's is, before a toolchain has been installed.
+  writeFileSync(join(broken, "cargo"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
   const cases = [
     [["start"], { PORT: new URL(url).port }, 2, /Port \d+ is in use/],
     [["start"], { AGENTIKAS_MODE: "lve" }, 2, /AGENTIKAS_MODE: .*"live"/],
@@ -88,6 +90,7 @@ test("what cannot start says why", async () => {
     [["validate", broken], {}, 1, /bad-field: roster/],
     [["doctor"], {}, 1, /fail +models +No model is configured/],
     [["doctor"], { LOCAL_LLM_URL: url, LOCAL_LLM_MODEL: "small" }, 0, /gap +web search/],
+    [["doctor"], { PATH: `${broken}:${process.env.PATH}` }, 1, /gap +\w+ +No cargo on PATH/],
   ];
   for (const [args, env, code, said] of cases) {
     const result = await agentikas(args, { env });

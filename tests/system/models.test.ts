@@ -150,6 +150,15 @@ test.concurrent("local mode goes through the same loop", async ({ expect }) => {
   });
 });
 
+test.concurrent("a team in local mode says on the task that it had no web search", async ({ expect }) => {
+  const tenant = await shopTenant({ triage: { flow: "feature", size: "small", team: true } });
+  await useLocal(tenant, { mode: "local" });
+  expect(await tenant.run(REQUEST)).toMatchObject({
+    state: "completed",
+    notices: [expect.stringContaining("had no web search")],
+  });
+});
+
 test.concurrent("a prompt larger than the local context is never sent", async ({ expect }) => {
   const tenant = await asking(QUESTION);
   await useLocal(tenant, { mode: "local" }, { context_tokens: 4096 });
